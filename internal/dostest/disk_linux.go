@@ -1,0 +1,138 @@
+package dostest
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Shell is a NetWare shell. Its value is the command that loads it.
+type Shell string
+
+// The shells that a machine can load.
+const (
+	NETX Shell = "NETX"
+	VLM  Shell = "VLM"
+)
+
+// Frame is an Ethernet frame type, as NET.CFG spells it.
+type Frame string
+
+// The frame types that the ODI driver knows.
+const (
+	EthernetII Frame = "Ethernet_II"
+	Raw8023    Frame = "Ethernet_802.3"
+	LLC8022    Frame = "Ethernet_802.2"
+	SNAP       Frame = "Ethernet_SNAP"
+)
+
+// BatchEnd is written to COM1 after the last line of [Config.Batch].
+const BatchEnd = "END-OF-BATCH"
+
+// Config describes one machine.
+type Config struct {
+	Shell Shell
+	Frame Frame             // LLC8022 if empty
+	Tap   string            // an existing tap device that no other machine uses
+	Files map[string][]byte // put in C:\ under these 8.3 names, byte for byte
+	Batch []string          // run in C:\ once the shell has loaded, or failed to
+}
+
+// disk is the path of a hard disk image.
+type disk string
+
+// partitionOffset is where sector 63 starts, in mtools' notation.
+const partitionOffset = "@@32256"
+
+// buildDisk makes the disk for cfg in the folder work.
+func buildDisk(clients, work string, cfg Config) (disk, error) {
+	image, err := os.ReadFile(filepath.Join(clients, "msdos.img"))
+	if err != nil {
+		return "", err
+	}
+	d := disk(filepath.Join(work, "c.img"))
+	if err := os.WriteFile(string(d), image, 0o600); err != nil {
+		return "", err
+	}
+
+	root := filepath.Join(work, "root")
+	for _, folder := range []string{"odi", strings.ToLower(string(cfg.Shell)), "programs"} {
+		from := filepath.Join(clients, folder)
+		if err := os.CopyFS(filepath.Join(root, "NW"), os.DirFS(from)); err != nil {
+			return "", fmt.Errorf("copy %s: %w", from, err)
+		}
+	}
+	for _, files := range []map[string][]byte{cfg.startupFiles(), cfg.Files} {
+		for name, data := range files {
+			if err := os.WriteFile(filepath.Join(root, name), data, 0o600); err != nil {
+				return "", err
+			}
+		}
+	}
+	entries, err := os.ReadDir(root)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"-s", "-o"}
+	for _, e := range entries {
+		args = append(args, filepath.Join(root, e.Name()))
+	}
+	_, err = d.mcopy(append(args, "::/")...)
+	return d, err
+}
+
+func (cfg Config) startupFiles() map[string][]byte {
+	// NETX puts its drives after LASTDRIVE; VLM takes its drives from DOS.
+	lastDrive := "E"
+	if cfg.Shell == VLM {
+		lastDrive = "Z"
+	}
+	return map[string][]byte{
+		"CONFIG.SYS": dosText(
+			"SWITCHES=/F",             // no two-second pause at boot
+			`DEVICE=C:\DOS\POWER.EXE`, // keeps an idle guest off the host's processor
+			"FILES=40",
+			"LASTDRIVE="+lastDrive,
+		),
+		"NW/NET.CFG": dosText(
+			"Link Driver NE2000",
+			"  PORT "+cardPort,
+			"  INT "+cardIRQ,
+			"  FRAME "+string(cmp.Or(cfg.Frame, LLC8022)),
+			"NetWare DOS Requester",
+			"  FIRST NETWORK DRIVE = F",
+			"  NETWARE PROTOCOL = BIND",
+		),
+		"AUTOEXEC.BAT": dosText(
+			`PATH C:\DOS;C:\NW`,
+			`CD \NW`,
+			"LSL",
+			"NE2000",
+			"IPXODI",
+			string(cfg.Shell)+" >COM1",
+			"C:",
+			`CD \`,
+			strings.Join(cfg.Batch, "\r\n"),
+			"ECHO "+BatchEnd+">COM1",
+		),
+	}
+}
+
+func dosText(lines ...string) []byte {
+	return []byte(strings.Join(lines, "\r\n") + "\r\n")
+}
+
+// mcopy runs mtools' mcopy on the disk and returns its standard output.
+func (d disk) mcopy(args ...string) ([]byte, error) {
+	cmd := exec.Command("mcopy", append([]string{"-i", string(d) + partitionOffset}, args...)...)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("mcopy (from mtools): %w: %s", err, strings.TrimSpace(stderr.String()))
+	}
+	return out, nil
+}

@@ -1,0 +1,27 @@
+// Package dostest boots MS-DOS with one of Novell's shells in QEMU, so that a
+// test can try the server with real clients. It needs Linux, qemu-system-i386
+// and mtools.
+//
+// The clients are other people's software and are not part of this project.
+// The environment variable NCPD_CLIENTS names a folder that holds them; where
+// it is unset, the tests that need them skip.
+//
+//	msdos.img   a bootable MS-DOS 6.22 hard disk whose partition starts at sector 63,
+//	            with POWER.EXE and the tools that tests use (FC, XCOPY, ATTRIB) in \DOS
+//	odi/        LSL.COM, NE2000.COM and IPXODI.COM
+//	netx/       NETX.EXE
+//	vlm/        VLM.EXE and its *.VLM modules
+//	programs/   DOS programs that tests run, such as NET.EXE from mars_nwe
+//
+// Each machine gets its own copy of the disk, with odi/, its shell's folder and
+// programs/ in C:\NW, which is on the PATH. The first network drive is F:.
+//
+// A machine reports to its test through COM1:
+//
+//	m := dostest.Boot(t, dostest.Config{
+//		Shell: dostest.NETX,
+//		Tap:   "tap0",
+//		Batch: []string{`NET LOGIN ALICE WONDER >COM1`, `DIR F:\PUBLIC >COM1`},
+//	})
+//	out, err := m.Wait(dostest.BatchEnd, time.Minute)
+package dostest

@@ -1,0 +1,196 @@
+package dostest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+const (
+	cardPort = "300" // hexadecimal
+	cardIRQ  = "10"
+
+	screenAddress = 0xB8000
+	screenRows    = 25
+	screenColumns = 80
+	screenSize    = screenRows * screenColumns * 2 // a character, then its colour
+
+	pollInterval  = 20 * time.Millisecond
+	screenTimeout = 10 * time.Second
+)
+
+// booted counts machines, to give each its own node address.
+var booted atomic.Uint32
+
+// Clients returns the folder that NCPD_CLIENTS names, or skips the test.
+func Clients(t testing.TB) string {
+	t.Helper()
+	dir := os.Getenv("NCPD_CLIENTS")
+	if dir == "" {
+		t.Skip("set NCPD_CLIENTS to a folder of DOS clients (see go doc ncpd/internal/dostest)")
+	}
+	return dir
+}
+
+// Machine is a PC running DOS. Use it from one goroutine.
+type Machine struct {
+	// Node is the address of its network card, and so its IPX node.
+	Node net.HardwareAddr
+
+	work    string
+	disk    disk
+	qemu    *exec.Cmd
+	monitor io.Writer
+	stderr  bytes.Buffer  // read only after exited is closed
+	exited  chan struct{} // closed once QEMU has ended
+}
+
+// Boot starts a machine in the caller's network namespace and returns without
+// waiting for DOS. The machine is switched off when the test ends. What the
+// shell says as it loads is the first text on COM1.
+func Boot(t testing.TB, cfg Config) *Machine {
+	t.Helper()
+	m, err := boot(Clients(t), t.TempDir(), cfg)
+	if err != nil {
+		t.Fatalf("boot DOS: %v", err)
+	}
+	t.Cleanup(m.Stop)
+	return m
+}
+
+func boot(clients, work string, cfg Config) (*Machine, error) {
+	if cfg.Shell != NETX && cfg.Shell != VLM {
+		return nil, fmt.Errorf("unknown shell %q: use NETX or VLM", cfg.Shell)
+	}
+	// QEMU would make a missing tap itself, with nothing at the other end.
+	if _, err := net.InterfaceByName(cfg.Tap); err != nil {
+		return nil, fmt.Errorf("tap %q must be made first: %w", cfg.Tap, err)
+	}
+	d, err := buildDisk(clients, work, cfg)
+	if err != nil {
+		return nil, err
+	}
+	n := booted.Add(1)
+	m := &Machine{
+		Node:   net.HardwareAddr{0x52, 0x54, 0, byte(n >> 16), byte(n >> 8), byte(n)},
+		work:   work,
+		disk:   d,
+		exited: make(chan struct{}),
+	}
+	if err := os.WriteFile(filepath.Join(work, "com1"), nil, 0o600); err != nil {
+		return nil, err
+	}
+	// Paths are relative to work, since QEMU gives a comma in one a meaning.
+	m.qemu = exec.Command("qemu-system-i386",
+		"-accel", "tcg", "-m", "16", "-nodefaults", "-vga", "std", "-display", "none",
+		"-drive", "format=raw,if=ide,cache=unsafe,file="+filepath.Base(string(d)),
+		"-netdev", "tap,id=lan,script=no,downscript=no,ifname="+cfg.Tap,
+		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
+		"-serial", "file:com1", "-monitor", "stdio")
+	m.qemu.Dir = work
+	m.qemu.Stderr = &m.stderr
+	// A test that panics or times out runs no clean-up.
+	m.qemu.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if m.monitor, err = m.qemu.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := m.qemu.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		defer close(m.exited)
+		_ = m.qemu.Wait() // the reason is on its standard error
+	}()
+	return m, nil
+}
+
+// Stop cuts the power, so the shell does not log out. It frees the tap.
+func (m *Machine) Stop() {
+	_ = m.qemu.Process.Kill() // fails only if QEMU has ended
+	<-m.exited
+}
+
+// Wait waits until marker has appeared on COM1, and returns all the text written
+// there since boot, without carriage returns. The error holds that text and the screen.
+func (m *Machine) Wait(marker string, timeout time.Duration) (string, error) {
+	var text string
+	err := m.poll(timeout, func() (bool, error) {
+		raw, err := os.ReadFile(filepath.Join(m.work, "com1"))
+		text = strings.ReplaceAll(decode(raw), "\r", "")
+		return strings.Contains(text, marker), err
+	})
+	if err == nil {
+		return text, nil
+	}
+	screen, screenErr := m.Screen()
+	if screenErr != nil {
+		screen = "not available"
+	}
+	return text, fmt.Errorf("waiting for %q: %w\n--- COM1\n%s\n--- screen\n%s", marker, err, text, screen)
+}
+
+// Screen returns what the text screen shows.
+func (m *Machine) Screen() (string, error) {
+	path := filepath.Join(m.work, "screen")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return "", err
+	}
+	if _, err := fmt.Fprintf(m.monitor, "pmemsave %d %d \"screen\"\n", screenAddress, screenSize); err != nil {
+		return "", fmt.Errorf("ask QEMU for the screen: %w", err)
+	}
+	var cells []byte
+	err := m.poll(screenTimeout, func() (done bool, err error) {
+		cells, err = os.ReadFile(path)
+		return len(cells) == screenSize, err
+	})
+	if err != nil {
+		return "", fmt.Errorf("read the screen: %w", err)
+	}
+	rows := make([]string, screenRows)
+	for y := range rows {
+		var row [screenColumns]byte
+		for x := range row {
+			row[x] = cells[2*(y*screenColumns+x)]
+		}
+		rows[y] = strings.TrimRight(decode(row[:]), " \x00")
+	}
+	return strings.TrimRight(strings.Join(rows, "\n"), "\n"), nil
+}
+
+// ReadFile returns a file of drive C:, such as `OUT\COPY.TXT`, which DOS must have closed.
+func (m *Machine) ReadFile(name string) ([]byte, error) {
+	return m.disk.mcopy("::/"+strings.ReplaceAll(name, `\`, "/"), "-")
+}
+
+// poll calls check until it is done or fails, the time is up, or QEMU ends.
+func (m *Machine) poll(timeout time.Duration, check func() (done bool, err error)) error {
+	deadline := time.After(timeout)
+	for {
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		select {
+		case <-m.exited:
+			return fmt.Errorf("QEMU ended (%v): %s", m.qemu.ProcessState, bytes.TrimSpace(m.stderr.Bytes()))
+		case <-deadline:
+			return fmt.Errorf("timed out after %v", timeout)
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func decode(dos []byte) string {
+	text, _ := charmap.CodePage437.NewDecoder().Bytes(dos) // every byte has a character
+	return string(text)
+}
