@@ -1,0 +1,38 @@
+package ipx
+
+type dropReason int
+
+const (
+	dropMalformed dropReason = iota
+	dropFraming
+	dropSource
+	dropNotForUs
+	dropSocket
+	dropTooLong
+	dropSendFailed
+
+	dropReasonCount
+)
+
+var dropNames = [dropReasonCount]string{
+	dropMalformed:  "malformed",
+	dropFraming:    "framing not served",
+	dropSource:     "broadcast source",
+	dropNotForUs:   "not for this server",
+	dropSocket:     "unknown socket",
+	dropTooLong:    "too long to send",
+	dropSendFailed: "send failed",
+}
+
+func (r *Router) drop(reason dropReason) { r.drops[reason].Add(1) }
+
+// Drops returns how many packets were dropped, for each reason that has occurred.
+func (r *Router) Drops() map[string]uint64 {
+	counts := make(map[string]uint64)
+	for reason, name := range dropNames {
+		if count := r.drops[reason].Load(); count > 0 {
+			counts[name] = count
+		}
+	}
+	return counts
+}
