@@ -1,0 +1,116 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+var errDamaged = errors.New("the record is damaged: put back a copy of the store")
+
+// A Codec walks a record's fields in order, either writing or reading them, so
+// that one function is both a record's encoder and its decoder. Numbers are
+// varints and texts have a length in front: start-up reads every record, and
+// reflection would take most of that time.
+type Codec struct {
+	data     []byte
+	decoding bool
+	damaged  bool
+}
+
+// Encode returns the record whose fields the function visits.
+func Encode(fields func(*Codec)) []byte {
+	var c Codec
+	fields(&c)
+	return c.data
+}
+
+// Decode fills the fields that the function visits from a record.
+func Decode(record []byte, fields func(*Codec)) error {
+	c := Codec{data: record, decoding: true}
+	fields(&c)
+	if c.damaged || len(c.data) > 0 {
+		return errDamaged
+	}
+	return nil
+}
+
+// Number visits an integer.
+func Number[N ~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *Codec, n *N) {
+	if !c.decoding {
+		c.data = binary.AppendUvarint(c.data, uint64(*n))
+		return
+	}
+	value, size := binary.Uvarint(c.data)
+	if size <= 0 {
+		c.damaged = true
+		return
+	}
+	*n, c.data = N(value), c.data[size:]
+}
+
+// List visits a slice, and each element with the function.
+func List[E any](c *Codec, list *[]E, element func(*E, *Codec)) {
+	n := c.length(len(*list))
+	if c.decoding {
+		*list = make([]E, n)
+	}
+	for i := range *list {
+		element(&(*list)[i], c)
+	}
+}
+
+// length visits the size of what follows, which cannot exceed the record.
+func (c *Codec) length(n int) int {
+	size := uint64(n)
+	Number(c, &size)
+	if c.decoding && size > uint64(len(c.data)) {
+		c.damaged = true
+		return 0
+	}
+	return int(size)
+}
+
+// String visits a text, which need not be UTF-8.
+func (c *Codec) String(s *string) {
+	n := c.length(len(*s))
+	if c.decoding {
+		*s, c.data = string(c.data[:n]), c.data[n:]
+	} else {
+		c.data = append(c.data, *s...)
+	}
+}
+
+// Array visits bytes of a fixed length.
+func (c *Codec) Array(b []byte) {
+	if !c.decoding {
+		c.data = append(c.data, b...)
+		return
+	}
+	n := copy(b, c.data)
+	c.data, c.damaged = c.data[n:], c.damaged || n < len(b)
+}
+
+// Bool visits a truth value.
+func (c *Codec) Bool(b *bool) {
+	var n uint8
+	if *b {
+		n = 1
+	}
+	Number(c, &n)
+	if c.decoding {
+		*b = n != 0
+	}
+}
+
+// Time visits a moment, to the millisecond.
+func (c *Codec) Time(t *time.Time) {
+	var n int64
+	if !t.IsZero() {
+		n = t.UnixMilli()
+	}
+	Number(c, &n)
+	if c.decoding && n != 0 {
+		*t = time.UnixMilli(n)
+	}
+}

@@ -1,0 +1,136 @@
+// Package store is the one bbolt file and the one committer that writes it.
+//
+// Services keep their state in memory, in [Map] values, and answer reads from
+// there. A change is a function that the committer runs: it sees the changes
+// before it, and says what to set in memory and what to write. The committer
+// writes all waiting changes in one transaction and lets readers see them only
+// after the sync.
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// FormatVersion is the layout of the file. Raise it, and add a migration to
+// checkFormat, when an older release could no longer use what is written.
+const FormatVersion = 1
+
+const (
+	metaBucket Bucket = "meta"
+	formatKey         = "format"
+)
+
+// ErrInUse means that another process has the file open.
+var ErrInUse = errors.New("the store is in use by another ncpd")
+
+// A Bucket is a named table in the file.
+type Bucket string
+
+// A Store is an open file and its committer.
+type Store struct {
+	db      *bbolt.DB
+	log     *slog.Logger
+	changes chan *Tx
+	stop    chan struct{}
+	stopped chan struct{}
+
+	published sync.RWMutex // guards every Map's published side, and failure
+	failure   error
+
+	writeAll func([]*Tx) error // tests make it fail or wait
+}
+
+// Open opens or creates the file. It waits as long as patience for another
+// process to let go of it.
+func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error) {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
+		Timeout:      max(patience, 1), // 0 would wait for ever
+		FreelistType: bbolt.FreelistMapType,
+	})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("%s: %w: stop that one, or give this one its own --data folder", path, ErrInUse)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w: check who owns it, or put back a copy if it is damaged", path, err)
+	}
+	s := &Store{db: db, log: log, changes: make(chan *Tx), stop: make(chan struct{}), stopped: make(chan struct{})}
+	s.writeAll = s.writeToFile
+	if err := s.checkFormat(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	go s.commitLoop()
+	return s, nil
+}
+
+func (s *Store) checkFormat() error {
+	stored, err := s.Read(metaBucket, []byte(formatKey))
+	switch {
+	case err != nil:
+		return err
+	case stored == nil:
+		tx := &Tx{}
+		tx.Put(metaBucket, []byte(formatKey), Key(FormatVersion))
+		return s.writeToFile([]*Tx{tx})
+	case len(stored) != 8:
+		return errors.New("its format version is damaged: put back a copy")
+	case binary.BigEndian.Uint64(stored) > FormatVersion:
+		return fmt.Errorf("a newer ncpd wrote it in format %d, and this one knows format %d: upgrade ncpd",
+			binary.BigEndian.Uint64(stored), FormatVersion)
+	}
+	return nil
+}
+
+// Close finishes the commit in progress and closes the file.
+func (s *Store) Close() error {
+	close(s.stop)
+	<-s.stopped
+	return s.db.Close()
+}
+
+// Err returns why the store refuses changes, or nil.
+func (s *Store) Err() error {
+	s.published.RLock()
+	defer s.published.RUnlock()
+	return s.failure
+}
+
+// Read returns a copy of a committed value, or nil if there is none.
+func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
+	err = s.db.View(func(tx *bbolt.Tx) error {
+		if b := tx.Bucket([]byte(bucket)); b != nil {
+			value = bytes.Clone(b.Get(key))
+		}
+		return nil
+	})
+	return value, err
+}
+
+// Each visits a bucket in the order of its keys. The slices last only for the visit.
+func (s *Store) Each(bucket Bucket, visit func(key, value []byte) error) error {
+	return s.db.View(func(tx *bbolt.Tx) error {
+		b := tx.Bucket([]byte(bucket))
+		if b == nil {
+			return nil
+		}
+		return b.ForEach(func(key, value []byte) error {
+			if err := visit(key, value); err != nil {
+				return fmt.Errorf("%s: record %x of %s: %w", s.db.Path(), key, bucket, err)
+			}
+			return nil
+		})
+	})
+}
+
+// Key returns a number as a key that sorts as the number does.
+func Key[N ~int | ~uint8 | ~uint32 | ~uint64](n N) []byte {
+	return binary.BigEndian.AppendUint64(nil, uint64(n))
+}
