@@ -1,0 +1,150 @@
+// Package bindery is NetWare's database of objects, their properties and
+// their passwords. It is a part of the ncpd server: programs reach a bindery
+// through package client.
+//
+// Every operation is made on behalf of a caller and checks that caller's
+// rights. A refusal is the [ncp.Code] that NetWare would give.
+package bindery
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+const (
+	maxObjects    = 250_000
+	maxProperties = 128
+	objectBucket  = store.Bucket("objects")
+)
+
+// A Bindery holds all objects in memory, and the static ones in the store too.
+type Bindery struct {
+	store   *store.Store
+	objects *store.Map[ncp.ObjectID, *object]
+	names   *store.Map[Ref, ncp.ObjectID]
+	// holders lists the objects that have had an ID in a set, so that deleting
+	// an object need not search them all.
+	holders  *store.Map[ncp.ObjectID, []ncp.ObjectID]
+	count    store.Value[int]
+	ids      *store.Counter
+	onDelete []func(*store.Tx, Object)
+
+	scanMu  sync.RWMutex // guards ordered
+	ordered []*object    // the committed objects, by ID
+}
+
+// Open loads the bindery, or makes a new one with SUPERVISOR, who has no
+// password yet, and EVERYONE. The file server's object takes the given name
+// unless that is empty.
+func Open(s *store.Store, serverName string) (*Bindery, error) {
+	ids, err := store.NewCounter(s, "objects", uint64(ncp.Supervisor), 1)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bindery{store: s, ids: ids}
+	if err := b.load(); err != nil {
+		return nil, err
+	}
+	err = b.Change(ncp.Supervisor, func(e Editor) error {
+		if b.count.Get(e.tx) == 0 {
+			return e.populate(cmp.Or(serverName, defaultServerName))
+		}
+		return e.nameServer(serverName)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot name the server %q: %w", serverName, err)
+	}
+	return b, nil
+}
+
+func (b *Bindery) load() error {
+	objects := map[ncp.ObjectID]*object{}
+	names := map[Ref]ncp.ObjectID{}
+	err := b.store.Each(objectBucket, func(_, record []byte) error {
+		o := &object{}
+		if err := store.Decode(record, o.fields); err != nil {
+			return err
+		}
+		objects[o.ID], names[o.Ref()] = o, o.ID
+		b.ordered = append(b.ordered, o)
+		return nil
+	})
+	holders := map[ncp.ObjectID][]ncp.ObjectID{}
+	for _, o := range b.ordered {
+		for i := range o.properties {
+			p := &o.properties[i]
+			// A member that was dynamic went with the last run.
+			p.members = slices.DeleteFunc(p.members, func(id ncp.ObjectID) bool { return objects[id] == nil })
+			for _, id := range p.members {
+				holders[id] = append(holders[id], o.ID)
+			}
+		}
+	}
+	b.objects, b.names = store.NewMap(b.store, objects), store.NewMap(b.store, names)
+	b.holders, b.count = store.NewMap(b.store, holders), store.NewValue(b.store, len(objects))
+	return err
+}
+
+// Server returns the file server's own object.
+func (b *Bindery) Server() Object {
+	o, _ := b.objects.Get(nil, serverID)
+	return o.Object
+}
+
+// OnDelete has f called inside each change that deletes an object, so that
+// what belongs to the object goes in the same commit. Call it before serving.
+func (b *Bindery) OnDelete(f func(*store.Tx, Object)) { b.onDelete = append(b.onDelete, f) }
+
+// A View reads the bindery with one caller's rights.
+type View struct {
+	b      *Bindery
+	tx     *store.Tx // nil for what is committed
+	caller ncp.ObjectID
+}
+
+// An Editor changes the bindery with one caller's rights, inside one change.
+type Editor struct{ View }
+
+// As returns the committed bindery as the caller sees it. 0 is a station that
+// has not logged in.
+func (b *Bindery) As(caller ncp.ObjectID) View { return View{b: b, caller: caller} }
+
+// In returns an Editor for a change that another service has begun.
+func (b *Bindery) In(tx *store.Tx, caller ncp.ObjectID) Editor { return Editor{View{b, tx, caller}} }
+
+// Change makes all of f's edits or none, and returns when they are on disk.
+func (b *Bindery) Change(caller ncp.ObjectID, f func(Editor) error) error {
+	return b.store.Update(func(tx *store.Tx) error { return f(b.In(tx, caller)) })
+}
+
+// save replaces an object with a changed copy.
+func (e Editor) save(o *object) {
+	e.b.objects.Set(e.tx, o.ID, o)
+	e.tx.OnPublish(func() { e.b.reorder(o.ID, o) })
+	if o.Flags&Dynamic == 0 {
+		e.tx.Put(objectBucket, store.Key(o.ID), store.Encode(o.static().fields))
+	}
+}
+
+// reorder puts an object in the scan order or, if o is nil, takes it out.
+func (b *Bindery) reorder(id ncp.ObjectID, o *object) {
+	b.scanMu.Lock()
+	defer b.scanMu.Unlock()
+	switch at, found := b.position(id); {
+	case o == nil:
+		b.ordered = slices.Delete(b.ordered, at, at+1)
+	case found:
+		b.ordered[at] = o
+	default:
+		b.ordered = slices.Insert(b.ordered, at, o)
+	}
+}
+
+func (b *Bindery) position(id ncp.ObjectID) (int, bool) {
+	return slices.BinarySearchFunc(b.ordered, id, func(o *object, id ncp.ObjectID) int { return cmp.Compare(o.ID, id) })
+}

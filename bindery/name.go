@@ -1,0 +1,96 @@
+package bindery
+
+import (
+	"strings"
+
+	"ncpd/ncp"
+)
+
+const (
+	maxObjectName   = 47
+	maxPropertyName = 15
+)
+
+// A Name is an object's or a property's name, or a pattern for one, in upper
+// case. It is a plain value, so looking one up allocates nothing.
+type Name struct {
+	length uint8
+	text   [maxObjectName + 1]byte // the spare byte marks a name as too long
+}
+
+// NameOf returns the name that text spells, in the stations' code page. It ends
+// at a NUL, which VLM counts as part of a name. As in NetWare 3, only ASCII
+// letters fold.
+func NameOf[T string | []byte](text T) (n Name) {
+	for i := 0; i < len(text) && i < len(n.text) && text[i] != 0; i++ {
+		c := text[i]
+		if 'a' <= c && c <= 'z' {
+			c -= 'a' - 'A'
+		}
+		n.text[i] = c
+		n.length++
+	}
+	return n
+}
+
+func (n Name) String() string { return string(n.text[:n.length]) }
+
+func (n *Name) is(name string) bool { return string(n.text[:n.length]) == name }
+
+func (n *Name) hasWildcard() bool {
+	for _, c := range n.text[:n.length] {
+		if c == '*' || c == '?' {
+			return true
+		}
+	}
+	return false
+}
+
+// check refuses a name that may not be given to something new.
+func (n *Name) check(maxLength uint8) error {
+	if n.hasWildcard() {
+		return ncp.ErrWildcard
+	}
+	if n.length == 0 || n.length > maxLength {
+		return ncp.ErrBadName
+	}
+	for _, c := range n.text[:n.length] {
+		if c <= ' ' || c == 0x7F || strings.IndexByte(`/\:;,`, c) >= 0 {
+			return ncp.ErrBadName
+		}
+	}
+	return nil
+}
+
+// matches reports whether the pattern n, with * and ?, covers a name.
+func (n *Name) matches(name string) bool {
+	pattern := n.text[:n.length]
+	p, star, resume := 0, -1, 0
+	for i := 0; i < len(name); {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			star, resume = p, i
+			p++
+		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == name[i]):
+			p++
+			i++
+		case star >= 0:
+			resume++
+			p, i = star+1, resume
+		default:
+			return false
+		}
+	}
+	for p < len(pattern) && pattern[p] == '*' {
+		p++
+	}
+	return p == len(pattern)
+}
+
+// A Ref names an object. Objects of different types may share a name.
+type Ref struct {
+	Type ncp.ObjectType
+	Name Name
+}
+
+func (r *Ref) hasWildcard() bool { return r.Type == ncp.AnyType || r.Name.hasWildcard() }

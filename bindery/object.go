@@ -1,0 +1,241 @@
+package bindery
+
+import (
+	"slices"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// Flags say what kind of object or property something is.
+type Flags uint8
+
+// The flags. Without them a thing is static, and a property is an item.
+const (
+	Dynamic Flags = 0x01 // gone when the server stops
+	Set     Flags = 0x02 // a property that lists objects
+)
+
+// An Object describes a user, a group, a queue or anything else with a name.
+type Object struct {
+	ID            ncp.ObjectID
+	Type          ncp.ObjectType
+	Name          string
+	Flags         Flags
+	Security      Security
+	HasProperties bool
+}
+
+// Ref returns the object's type and name.
+func (o Object) Ref() Ref { return Ref{o.Type, NameOf(o.Name)} }
+
+// An object never changes once it is saved: edit a clone.
+type object struct {
+	Object
+	properties   []property // by Instance
+	lastInstance uint32
+}
+
+func (o *object) fields(c *store.Codec) {
+	store.Number(c, &o.ID)
+	store.Number(c, &o.Type)
+	c.String(&o.Name)
+	store.Number(c, &o.Security)
+	store.Number(c, &o.lastInstance)
+	store.List(c, &o.properties, (*property).fields)
+}
+
+func (o *object) describe() Object {
+	described := o.Object
+	described.HasProperties = len(o.properties) > 0
+	return described
+}
+
+func (o *object) clone() *object {
+	c := *o
+	c.properties = slices.Clone(o.properties)
+	return &c
+}
+
+// static returns the part of an object that is stored.
+func (o *object) static() *object {
+	c := o.clone()
+	c.properties = slices.DeleteFunc(c.properties, func(p property) bool { return p.flags&Dynamic != 0 })
+	return c
+}
+
+// named finds an object whatever the caller's rights.
+func (v View) named(ref Ref) (*object, error) {
+	if ref.hasWildcard() {
+		return nil, ncp.ErrWildcard
+	}
+	id, _ := v.b.names.Get(v.tx, ref)
+	o, ok := v.b.objects.Get(v.tx, id)
+	if !ok {
+		return nil, ncp.ErrNoSuchObject
+	}
+	return o, nil
+}
+
+func (v View) canSee(o *object) bool { return v.levelOn(o.ID) >= o.Security.read() }
+
+// visible finds an object that the caller may know about.
+func (v View) visible(ref Ref) (*object, error) {
+	o, err := v.named(ref)
+	if err == nil && !v.canSee(o) {
+		return nil, ncp.ErrNoSuchObject
+	}
+	return o, err
+}
+
+// Find returns the object of that name, whatever its security: a station needs
+// an object's ID to hash the password with which it will log in.
+func (v View) Find(ref Ref) (Object, error) {
+	o, err := v.named(ref)
+	if err != nil {
+		return Object{}, err
+	}
+	return o.describe(), nil
+}
+
+// Get returns the object with that ID.
+func (v View) Get(id ncp.ObjectID) (Object, error) {
+	o, ok := v.b.objects.Get(v.tx, id)
+	if !ok || !v.canSee(o) {
+		return Object{}, ncp.ErrNoSuchObject
+	}
+	return o.describe(), nil
+}
+
+// Scan returns the first committed object after an ID that fits a pattern.
+// Start after [ncp.AnyObject].
+func (v View) Scan(after ncp.ObjectID, pattern Ref) (Object, error) {
+	if after == ncp.AnyObject {
+		after = 0
+	}
+	if !pattern.hasWildcard() {
+		if o, err := v.visible(pattern); err == nil && o.ID > after {
+			return o.describe(), nil
+		}
+		return Object{}, ncp.ErrNoSuchObject
+	}
+	// The level is fetched first: publishing takes the two locks in the other order.
+	general := v.levelOn(0)
+	v.b.scanMu.RLock()
+	defer v.b.scanMu.RUnlock()
+	first, _ := v.b.position(after + 1)
+	for _, o := range v.b.ordered[first:] {
+		if pattern.Type != ncp.AnyType && pattern.Type != o.Type || !pattern.Name.matches(o.Name) {
+			continue
+		}
+		if need := o.Security.read(); general >= need || o.ID == v.caller && need <= itself {
+			return o.describe(), nil
+		}
+	}
+	return Object{}, ncp.ErrNoSuchObject
+}
+
+// Create makes an object with no properties.
+func (e Editor) Create(ref Ref, flags Flags, security Security) (ncp.ObjectID, error) {
+	if !e.IsSupervisor() {
+		return 0, ncp.ErrNoObjectCreateRights
+	}
+	if !security.within(supervisor) {
+		return 0, ncp.ErrBadSecurity
+	}
+	return e.create(ref, flags, security)
+}
+
+func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, error) {
+	if err := e.checkFree(ref); err != nil {
+		return 0, err
+	}
+	count, id := e.b.count.Get(e.tx), e.b.ids.Next(e.tx)
+	if count >= maxObjects || id >= uint64(ncp.AnyObject) {
+		return 0, ncp.ErrNoMemory
+	}
+	o := &object{Object: Object{ID: ncp.ObjectID(id), Type: ref.Type, Name: ref.Name.String(), Flags: flags & Dynamic, Security: security}}
+	e.b.count.Set(e.tx, count+1)
+	e.b.names.Set(e.tx, ref, o.ID)
+	e.save(o)
+	return o.ID, nil
+}
+
+func (e Editor) checkFree(ref Ref) error {
+	if ref.Type == ncp.AnyType {
+		return ncp.ErrWildcard
+	}
+	if err := ref.Name.check(maxObjectName); err != nil {
+		return err
+	}
+	if _, taken := e.b.names.Get(e.tx, ref); taken {
+		return ncp.ErrObjectExists
+	}
+	return nil
+}
+
+// administered finds an object that a supervisor may rename or delete: not
+// SUPERVISOR, without whom nobody could repair the bindery, nor the server's.
+func (e Editor) administered(ref Ref, refusal ncp.Code) (*object, error) {
+	o, err := e.visible(ref)
+	if err == nil && (!e.IsSupervisor() || o.ID == ncp.Supervisor || o.ID == serverID) {
+		return nil, refusal
+	}
+	return o, err
+}
+
+// Rename gives an object another name. Its ID, and so its password, stay.
+func (e Editor) Rename(ref Ref, name Name) error {
+	o, err := e.administered(ref, ncp.ErrNoObjectRenameRights)
+	if err != nil {
+		return err
+	}
+	return e.rename(o, name)
+}
+
+func (e Editor) rename(o *object, name Name) error {
+	if err := e.checkFree(Ref{o.Type, name}); err != nil {
+		return err
+	}
+	e.b.names.Delete(e.tx, o.Ref())
+	o = o.clone()
+	o.Name = name.String()
+	e.b.names.Set(e.tx, o.Ref(), o.ID)
+	e.save(o)
+	return nil
+}
+
+// Delete removes an object, and takes it out of every set.
+func (e Editor) Delete(ref Ref) error {
+	o, err := e.administered(ref, ncp.ErrNoObjectDeleteRights)
+	if err != nil {
+		return err
+	}
+	for _, hook := range e.b.onDelete {
+		hook(e.tx, o.describe())
+	}
+	e.b.objects.Delete(e.tx, o.ID)
+	e.b.names.Delete(e.tx, ref)
+	e.b.count.Set(e.tx, e.b.count.Get(e.tx)-1)
+	e.tx.OnPublish(func() { e.b.reorder(o.ID, nil) })
+	e.tx.Delete(objectBucket, store.Key(o.ID))
+	e.leaveAllSets(o.ID)
+	return nil
+}
+
+// SetSecurity changes who may see an object and who may add properties to it.
+func (e Editor) SetSecurity(ref Ref, security Security) error {
+	o, err := e.visible(ref)
+	switch {
+	case err != nil:
+		return err
+	case !e.IsSupervisor():
+		return ncp.ErrNoObjectCreateRights
+	case !security.within(supervisor) || !o.Security.within(supervisor):
+		return ncp.ErrBadSecurity
+	}
+	o = o.clone()
+	o.Security = security
+	e.save(o)
+	return nil
+}

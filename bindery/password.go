@@ -1,0 +1,102 @@
+package bindery
+
+import (
+	"crypto/subtle"
+
+	"ncpd/internal/password"
+	"ncpd/ncp"
+)
+
+// The PASSWORD property holds the hash. No call reads or writes its value.
+const passwordProperty = "PASSWORD"
+
+// emptyPassword is the property before it has a hash, when nobody can log in with it.
+var emptyPassword = property{name: passwordProperty, security: 0x33}
+
+// A Proof is a station's claim to know an object's password.
+type Proof func(id ncp.ObjectID, hash password.Hash) bool
+
+// Keyed is the proof of a response to a login key.
+func Keyed(key password.Key, response password.Response) Proof {
+	return func(_ ncp.ObjectID, hash password.Hash) bool {
+		want := hash.Respond(key)
+		return subtle.ConstantTimeCompare(want[:], response[:]) == 1
+	}
+}
+
+// ClearText is the proof of the password itself.
+func ClearText(text string) Proof {
+	return func(id ncp.ObjectID, hash password.Hash) bool {
+		given := password.Of(uint32(id), text)
+		return subtle.ConstantTimeCompare(given[:], hash[:]) == 1
+	}
+}
+
+func (o *object) hash() (hash password.Hash, ok bool) {
+	p := o.property(passwordProperty)
+	if p == nil {
+		return hash, false
+	}
+	return hash, copy(hash[:], p.value) == len(hash)
+}
+
+// HasPassword reports whether an object can log in.
+func (v View) HasPassword(id ncp.ObjectID) bool {
+	o, ok := v.b.objects.Get(v.tx, id)
+	if ok {
+		_, ok = o.hash()
+	}
+	return ok
+}
+
+// Verify returns the object if the proof fits its password.
+func (v View) Verify(ref Ref, proof Proof) (Object, error) {
+	o, err := v.named(ref)
+	if err != nil {
+		return Object{}, err
+	}
+	if hash, ok := o.hash(); !ok || !proof(o.ID, hash) {
+		return Object{}, ncp.ErrFailure
+	}
+	return o.describe(), nil
+}
+
+// ChangePassword replaces a password whose old one the proof fits. A supervisor
+// may instead prove the empty password, as NetWare's utilities do when they
+// set somebody else's. next makes the new hash from the one that was proved.
+func (e Editor) ChangePassword(ref Ref, proof Proof, next func(ncp.ObjectID, password.Hash) password.Hash) error {
+	o, err := e.named(ref)
+	if err != nil {
+		return err
+	}
+	old, ok := o.hash()
+	if !ok || !proof(o.ID, old) {
+		if old = password.Of(uint32(o.ID), ""); !e.IsSupervisor() || !proof(o.ID, old) {
+			return ncp.ErrFailure
+		}
+	}
+	e.setHash(o, next(o.ID, old))
+	return nil
+}
+
+// SetPassword is a supervisor's way to set a password, which may be empty.
+func (e Editor) SetPassword(ref Ref, text string) error {
+	o, err := e.named(ref)
+	if err != nil {
+		return err
+	}
+	if !e.IsSupervisor() {
+		return ncp.ErrFailure
+	}
+	e.setHash(o, password.Of(uint32(o.ID), text))
+	return nil
+}
+
+func (e Editor) setHash(o *object, hash password.Hash) {
+	o = o.clone()
+	if o.property(passwordProperty) == nil {
+		o.add(emptyPassword)
+	}
+	o.property(passwordProperty).value = string(hash[:])
+	e.save(o)
+}

@@ -1,0 +1,74 @@
+package bindery
+
+import (
+	"slices"
+
+	"ncpd/ncp"
+)
+
+// Security holds the level needed to write in its high nibble, and the level
+// needed to read in its low one: 0 anyone, 1 logged in, 2 the object itself,
+// 3 a supervisor, 4 the server alone.
+type Security uint8
+
+type level uint8
+
+const (
+	anyone level = iota
+	loggedIn
+	itself
+	supervisor
+)
+
+func (s Security) read() level  { return level(s & 0xF) }
+func (s Security) write() level { return level(s >> 4) }
+
+func (s Security) within(l level) bool { return s.read() <= l && s.write() <= l }
+
+// equivalents returns whose rights the caller has besides its own. Equivalence
+// does not chain. ok is false if the caller has not logged in or was deleted.
+func (v View) equivalents() (ids []ncp.ObjectID, ok bool) {
+	me, ok := v.b.objects.Get(v.tx, v.caller)
+	if !ok {
+		return nil, false
+	}
+	return me.members(securityEquals), true
+}
+
+func (v View) levelOn(id ncp.ObjectID) level {
+	equivalents, ok := v.equivalents()
+	switch {
+	case !ok:
+		return anyone
+	case v.caller == ncp.Supervisor || slices.Contains(equivalents, ncp.Supervisor):
+		return supervisor
+	case v.caller == id:
+		return itself
+	}
+	return loggedIn
+}
+
+// Access returns the caller's levels on an object.
+func (v View) Access(id ncp.ObjectID) Security { return Security(v.levelOn(id)) * 0x11 }
+
+// LoggedIn reports whether the caller is an object that still exists.
+func (v View) LoggedIn() bool { return v.levelOn(0) >= loggedIn }
+
+// IsSupervisor reports whether the caller is SUPERVISOR or equivalent.
+func (v View) IsSupervisor() bool { return v.levelOn(0) == supervisor }
+
+// BelongsTo reports whether the caller, or an object that it is equivalent to,
+// is in a set. The set's own security does not matter.
+func (v View) BelongsTo(holder ncp.ObjectID, set string) bool {
+	o, found := v.b.objects.Get(v.tx, holder)
+	equivalents, ok := v.equivalents()
+	return found && ok && slices.ContainsFunc(o.members(set), func(member ncp.ObjectID) bool {
+		return member == v.caller || slices.Contains(equivalents, member)
+	})
+}
+
+// IsManager reports whether the caller is a supervisor or a workgroup manager.
+func (v View) IsManager() bool { return v.IsSupervisor() || v.BelongsTo(ncp.Supervisor, "MANAGERS") }
+
+// IsConsoleOperator reports whether the caller is a supervisor or a console operator.
+func (v View) IsConsoleOperator() bool { return v.IsSupervisor() || v.BelongsTo(serverID, "OPERATORS") }
