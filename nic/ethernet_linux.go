@@ -1,0 +1,248 @@
+package nic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vishvananda/netlink"
+	"golang.org/x/sys/unix"
+
+	"ncpd/ipx"
+)
+
+// retryInterval paces attempts after a failure that no netlink event will end.
+const retryInterval = time.Second
+
+// linuxCard keeps a packet socket on whichever interface has its name.
+type linuxCard struct {
+	name      string
+	log       *slog.Logger
+	socket    atomic.Pointer[packetSocket] // never nil; closed while the interface is missing
+	maxPacket atomic.Int32
+	recovered chan struct{}
+
+	closed  <-chan struct{}
+	stop    context.CancelFunc
+	watcher sync.WaitGroup
+	running bool // the watcher's own: whether the interface carried frames when last seen
+}
+
+func openCard(name string, log *slog.Logger) (card, error) {
+	attrs, err := findInterface(name)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := openPacketSocket(attrs)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	c := &linuxCard{
+		name:      name,
+		log:       log.With("interface", name),
+		recovered: make(chan struct{}, 1),
+		closed:    ctx.Done(),
+		stop:      stop,
+		running:   isRunning(attrs),
+	}
+	c.socket.Store(socket)
+	c.setMTU(attrs.MTU)
+	if !c.running {
+		c.log.Warn("waiting for the interface: check its cable, or run: ip link set " + name + " up")
+	}
+	c.watcher.Go(func() { c.watch(ctx) })
+	return c, nil
+}
+
+var errNoInterface = errors.New("there is no network interface")
+
+func findInterface(name string) (*netlink.LinkAttrs, error) {
+	link, err := netlink.LinkByName(name)
+	switch {
+	// The kernel answers EINVAL or ERANGE to a name that no interface could have.
+	case errors.As(err, new(netlink.LinkNotFoundError)), errors.Is(err, unix.EINVAL), errors.Is(err, unix.ERANGE):
+		return nil, fmt.Errorf("%w %q: %s", errNoInterface, name, suggestInterfaces())
+	case err != nil:
+		return nil, fmt.Errorf("looking up interface %q: %w", name, err)
+	case !isEthernet(link.Attrs()):
+		return nil, fmt.Errorf("%s is not an Ethernet interface: %s", name, suggestInterfaces())
+	}
+	return link.Attrs(), nil
+}
+
+func suggestInterfaces() string {
+	links, _ := netlink.LinkList() // a partial list is still a help
+	var names []string
+	for _, link := range links {
+		if isEthernet(link.Attrs()) {
+			names = append(names, link.Attrs().Name)
+		}
+	}
+	if len(names) == 0 {
+		return "this host has no Ethernet interface, so use the DOSBox tunnel"
+	}
+	return "use one of " + strings.Join(names, ", ")
+}
+
+func isEthernet(attrs *netlink.LinkAttrs) bool {
+	return attrs.EncapType == "ether" && len(attrs.HardwareAddr) == len(ipx.Node{})
+}
+
+func isRunning(attrs *netlink.LinkAttrs) bool { return attrs.RawFlags&unix.IFF_RUNNING != 0 }
+
+func (c *linuxCard) setMTU(mtu int) { c.maxPacket.Store(int32(min(mtu, ethernetMTU) - snapOverhead)) }
+
+func (c *linuxCard) Name() string               { return "ethernet:" + c.name }
+func (c *linuxCard) Node() ipx.Node             { return c.socket.Load().node }
+func (c *linuxCard) Framings() []ipx.Framing    { return ethernetFramings() }
+func (c *linuxCard) MaxPacket() int             { return int(c.maxPacket.Load()) }
+func (c *linuxCard) Recovered() <-chan struct{} { return c.recovered }
+
+func (c *linuxCard) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
+	for {
+		socket := c.socket.Load()
+		n, err := socket.read(buf)
+		switch {
+		case err == nil:
+			return readFrame(buf[:n])
+		case errors.Is(err, unix.ENETDOWN):
+			// Said once; the socket works again when the interface does.
+		case socket.closed.Load():
+			select {
+			case <-socket.replaced:
+			case <-c.closed:
+				return nil, ipx.Hop{}, net.ErrClosed
+			}
+		default:
+			return nil, ipx.Hop{}, err
+		}
+	}
+}
+
+func (c *linuxCard) Write(p ipx.Packet, to ipx.Hop) error {
+	switch {
+	case to.Framing > ipx.SNAP:
+		return errFraming
+	case len(p) > c.MaxPacket():
+		return errTooLong
+	}
+	socket := c.socket.Load()
+	err := socket.write(p, to)
+	if err != nil && socket.closed.Load() {
+		select {
+		case <-c.closed:
+			return net.ErrClosed
+		default:
+			return unix.ENETDOWN // only the socket is closed, not the link
+		}
+	}
+	return err
+}
+
+func (c *linuxCard) Close() error {
+	c.stop()
+	c.watcher.Wait()
+	return c.socket.Load().close()
+}
+
+// watch follows the interface until ctx ends.
+func (c *linuxCard) watch(ctx context.Context) {
+	var reported string
+	for {
+		err := c.follow(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			c.log.Warn("cannot follow the interface; trying again", "error", err)
+		}
+		select {
+		case <-time.After(retryInterval):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// follow acts on netlink's events until it fails or ctx ends.
+func (c *linuxCard) follow(ctx context.Context) error {
+	ctx, unsubscribe := context.WithCancel(ctx)
+	defer unsubscribe()
+	updates := make(chan netlink.LinkUpdate)
+	if err := netlink.LinkSubscribe(updates, ctx.Done()); err != nil {
+		return err
+	}
+	// Look once after subscribing, so that no change falls between the two.
+	err := c.refresh()
+	if err != nil {
+		unsubscribe()
+	}
+	// Read to the end even after a failure, or netlink's goroutine never ends.
+	for update := range updates {
+		attrs := update.Attrs()
+		if ctx.Err() != nil || (attrs.Name != c.name && attrs.Index != c.socket.Load().index) {
+			continue
+		}
+		if !isRunning(attrs) {
+			c.setRunning(false) // refresh may be too late to see it
+		}
+		if err = c.refresh(); err != nil {
+			unsubscribe()
+		}
+	}
+	if err == nil {
+		err = errors.New("netlink stopped sending events") // its buffer overflowed
+	}
+	return err
+}
+
+// refresh brings the socket into line with the interface as it is now.
+func (c *linuxCard) refresh() error {
+	old := c.socket.Load()
+	attrs, err := findInterface(c.name)
+	if errors.Is(err, errNoInterface) {
+		c.setRunning(false)
+		return old.close() // a renamed interface would still feed it
+	} else if err != nil {
+		return err
+	}
+	c.setMTU(attrs.MTU)
+	if old.closed.Load() || old.index != attrs.Index || old.node != ipx.Node(attrs.HardwareAddr) {
+		socket, err := openPacketSocket(attrs)
+		if err != nil {
+			return err
+		}
+		c.running = false // stations must hear from the new address
+		c.socket.Store(socket)
+		close(old.replaced)
+		if err := old.close(); err != nil {
+			return err
+		}
+	}
+	c.setRunning(isRunning(attrs))
+	return nil
+}
+
+func (c *linuxCard) setRunning(running bool) {
+	if running == c.running {
+		return
+	}
+	c.running = running
+	if !running {
+		c.log.Warn("the interface is down or gone; waiting for it")
+		return
+	}
+	c.log.Info("the interface is up", "node", c.Node())
+	select {
+	case c.recovered <- struct{}{}:
+	default:
+	}
+}
