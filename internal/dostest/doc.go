@@ -21,7 +21,7 @@
 //	m := dostest.Boot(t, dostest.Config{
 //		Shell: dostest.NETX,
 //		Tap:   "tap0",
-//		Batch: []string{`NET LOGIN ALICE WONDER >COM1`, `DIR F:\PUBLIC >COM1`},
+//		Batch: []string{"NET LOGIN ALICE WONDER", "NET MAP G:=SYS:PUBLIC", "DIR G: >COM1"},
 //	})
 //	out, err := m.Wait(dostest.BatchEnd, time.Minute)
 package dostest
