@@ -1,0 +1,128 @@
+package qms
+
+import (
+	"errors"
+	"slices"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// controlled finds a job for its creator or an operator.
+func (s *Session) controlled(tx *store.Tx, ref Ref) (q *Queue, at int, isOperator bool, err error) {
+	if q, at, err = s.engine.locate(tx, ref); err != nil {
+		return nil, 0, false, err
+	}
+	isOperator = s.is(tx, q.ID, operator)
+	if !isOperator && (q.Jobs[at].Client.Object != s.object || !s.view(tx).LoggedIn()) {
+		return nil, 0, false, ncp.ErrNoJobRights
+	}
+	return q, at, isOperator, nil
+}
+
+// Change alters the ticket of a job that is not in service.
+func (s *Session) Change(ref Ref, change func(*ncp.Ticket)) error {
+	e := s.engine
+	return s.update(func(tx *store.Tx) error {
+		q, at, isOperator, err := s.controlled(tx, ref)
+		if err != nil {
+			return err
+		}
+		j := *q.Jobs[at]
+		if j.InService() {
+			return ncp.ErrJobInService
+		}
+		ticket := j.Ticket
+		change(&ticket)
+		e.setTicket(&j, ticket, isOperator)
+		e.save(tx, e.edit(tx, q), at, j)
+		return nil
+	})
+}
+
+// Remove takes a job out of its queue, even while it is written or serviced.
+func (s *Session) Remove(ref Ref) error {
+	return s.update(func(tx *store.Tx) error {
+		q, at, _, err := s.controlled(tx, ref)
+		if err == nil {
+			s.engine.retire(tx, s.engine.edit(tx, q), at, Removed)
+		}
+		return err
+	})
+}
+
+// Reposition lets an operator move a job within its queue, to the position that
+// to makes of its present one. A position past either end means that end.
+func (s *Session) Reposition(ref Ref, to func(position int) int) error {
+	e := s.engine
+	return s.update(func(tx *store.Tx) error {
+		before, from, isOperator, err := s.controlled(tx, ref)
+		if err != nil {
+			return err
+		}
+		if !isOperator {
+			return ncp.ErrNoJobRights
+		}
+		target := min(max(to(from+1), 1), len(before.Jobs)) - 1
+		q := e.edit(tx, before)
+		q.Jobs = slices.Insert(slices.Delete(q.Jobs, from, from+1), target, before.Jobs[from])
+		for at := min(from, target); at <= max(from, target); at++ {
+			j := *q.Jobs[at]
+			j.rank = before.Jobs[at].rank
+			e.save(tx, q, at, j)
+		}
+		return nil
+	})
+}
+
+// Move puts a waiting job last in another queue, of which the session must be
+// a user, and returns its number there.
+func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err error) {
+	e := s.engine
+	e.moving.Lock()
+	defer e.moving.Unlock()
+	from, at, to, err := s.movable(nil, ref, destination)
+	if err != nil {
+		return 0, err
+	}
+	j := from.Jobs[at]
+	if from.ID == to.ID {
+		return j.Number, nil
+	}
+	// The file is in both folders while the commit decides which one counts.
+	spare := to.Folder
+	defer func() { e.removeFile(spare, j) }()
+	if err := e.copyToFolder(j, from.Folder, to.Folder); err != nil {
+		return 0, e.ioFailure(j, err)
+	}
+	err = s.update(func(tx *store.Tx) error {
+		from, at, to, err := s.movable(tx, Ref{ID: j.ID}, destination)
+		if err != nil {
+			return err
+		}
+		moved := *from.Jobs[at]
+		from, to = e.edit(tx, from), e.edit(tx, to)
+		from.Jobs = slices.Delete(from.Jobs, at, at+1)
+		err = e.admit(tx, to, moved)
+		number = to.lastNumber
+		return err
+	})
+	if _, refused := errors.AsType[ncp.Code](err); err == nil {
+		spare = from.Folder
+	} else if !refused {
+		spare = "" // the store failed, and only the next start knows which copy counts
+	}
+	return number, err
+}
+
+func (s *Session) movable(tx *store.Tx, ref Ref, destination ncp.ObjectID) (from *Queue, at int, to *Queue, err error) {
+	from, at, _, err = s.controlled(tx, ref)
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	if from.Jobs[at].holder != nil || from.Jobs[at].isOpen() {
+		return nil, 0, nil, ncp.ErrJobInService
+	}
+	to, err = s.queue(tx, destination, user)
+	return from, at, to, err
+}

@@ -1,0 +1,141 @@
+// Package qms is NetWare's Queue Management Service: the rules of queues and
+// jobs, and their storage. It is a part of the ncpd server: programs reach a
+// queue through package client.
+//
+// Every change runs on the store's committer, so the rules never race. Work on
+// files happens before or after it, and start-up repairs what a crash left
+// between the two. A refusal is the [ncp.Code] that NetWare would give.
+package qms
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ncpd/bindery"
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+const (
+	queueBucket      store.Bucket = "queues"
+	jobBucket        store.Bucket = "jobs" // waiting ones and the history
+	jobDataBucket    store.Bucket = "job data"
+	deadFolderBucket store.Bucket = "dead queue folders" // to be removed
+
+	// Reserving tracking IDs in blocks spares most new jobs a sync.
+	trackingBlock = 100
+)
+
+// Folders is the volume service, as far as queues need it. Paths are DOS paths.
+type Folders interface {
+	CheckFolder(path string) (canonical string, err error)
+	OpenFolder(path string) (*os.Root, error)
+	RemoveFolder(path string) error
+}
+
+// Config is what an Engine works with.
+type Config struct {
+	Store    *store.Store
+	Bindery  *bindery.Bindery
+	Folders  Folders
+	Location *time.Location // of the stations' clocks
+	Log      *slog.Logger
+
+	HistoryDir   string // a host folder outside every volume
+	HistoryAge   time.Duration
+	HistoryBytes int64
+}
+
+// An Engine holds all queues.
+type Engine struct {
+	config     Config
+	queues     *store.Map[ncp.ObjectID, *Queue]
+	queueCount store.Value[int]
+	jobs       *store.Map[JobID, *Job] // waiting ones and the history
+	printers   store.Value[[Printers]ncp.ObjectID]
+	history    history
+	tracking   *store.Counter
+	watcher    atomic.Pointer[func(ncp.ObjectID)]
+
+	moving sync.Mutex // held while a job's file has a second copy
+	stop   chan struct{}
+	expiry sync.WaitGroup
+}
+
+// Open loads the queues and repairs what the last run left unfinished.
+func Open(config Config) (*Engine, error) {
+	e := &Engine{config: config, stop: make(chan struct{})}
+	var err error
+	if e.tracking, err = store.NewCounter(config.Store, "jobs", 1, trackingBlock); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(config.HistoryDir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := e.load(); err != nil {
+		return nil, err
+	}
+	if err := e.repair(); err != nil {
+		return nil, err
+	}
+	config.Bindery.OnDelete(e.deleteQueue)
+	e.expiry.Go(e.expireHistory)
+	return e, nil
+}
+
+// Close closes the jobs' files. It changes no job: the next start treats the
+// open ones, and those in service, as it would after a crash.
+func (e *Engine) Close() {
+	close(e.stop)
+	e.expiry.Wait()
+	for _, j := range e.jobs.Values() {
+		j.file.close()
+	}
+}
+
+// Watch has f called after each change to a queue or its jobs. f must not block.
+func (e *Engine) Watch(f func(queue ncp.ObjectID)) { e.watcher.Store(&f) }
+
+func (e *Engine) announce(tx *store.Tx, queue ncp.ObjectID) {
+	if f := e.watcher.Load(); f != nil {
+		tx.After(func() { (*f)(queue) })
+	}
+}
+
+// Queues returns every queue, oldest first.
+func (e *Engine) Queues() []*Queue {
+	queues := e.queues.Values()
+	slices.SortFunc(queues, func(a, b *Queue) int { return cmp.Compare(a.ID, b.ID) })
+	return queues
+}
+
+// Track returns a job wherever it is, or ErrNoJob. The position of a job that
+// has left its queue is 0.
+func (e *Engine) Track(id JobID) (entry Entry, err error) {
+	// As a change, so that the job and its queue are read at one moment.
+	err = e.config.Store.Update(func(tx *store.Tx) error {
+		j, ok := e.jobs.Get(tx, id)
+		if !ok {
+			return ncp.ErrNoJob
+		}
+		entry = Entry{Job: j}
+		if q, at, err := e.locate(tx, Ref{ID: id}); err == nil {
+			entry = q.Entry(at)
+		}
+		return nil
+	})
+	return entry, err
+}
+
+func (e *Engine) now() time.Time { return time.Now().In(e.config.Location) }
+
+// name returns an object's name, which the history keeps after the object is gone.
+func (e *Engine) name(tx *store.Tx, id ncp.ObjectID) string {
+	o, _ := e.config.Bindery.In(tx, ncp.Supervisor).Get(id)
+	return o.Name
+}

@@ -1,0 +1,164 @@
+package qms
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"ncpd/ncp"
+)
+
+const (
+	maxJobSize = 1 << 30
+	// A job up to this size rides in its commit, which spares two syncs.
+	maxInline = 64 << 10
+)
+
+// A File is a job's bytes, as its creator writes them or a job server reads
+// them. It is revoked when the job starts, leaves service or is removed; every
+// method then gives ErrBadFileHandle. The engine closes it.
+type File struct {
+	writable    bool
+	size        atomic.Int64
+	writeFailed atomic.Bool
+
+	mu      sync.Mutex // guards the fields below, and is held during I/O
+	content io.ReaderAt
+	disk    *os.File // nil if content is in memory
+	revoked bool
+	closed  bool
+}
+
+// open gives the File its content, unless the job was removed meanwhile.
+func (f *File) open(open func() (*os.File, error)) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil
+	}
+	disk, err := open()
+	if err == nil {
+		f.content, f.disk = disk, disk
+	}
+	return err
+}
+
+func (f *File) openInMemory(content io.ReaderAt) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.content = content
+}
+
+// Revoked reports whether the File's use has ended.
+func (f *File) Revoked() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.revoked
+}
+
+func (f *File) isClosed() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.closed
+}
+
+// Size returns the number of bytes.
+func (f *File) Size() (int64, error) {
+	if f.Revoked() {
+		return 0, ncp.ErrBadFileHandle
+	}
+	return f.size.Load(), nil
+}
+
+// ReadAt implements [io.ReaderAt].
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.revoked {
+		return 0, ncp.ErrBadFileHandle
+	}
+	return f.content.ReadAt(p, offset)
+}
+
+// WriteAt implements [io.WriterAt].
+func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	end := offset + int64(len(p))
+	if err := f.checkWrite(end); err != nil {
+		return 0, err
+	}
+	if n, err = f.disk.WriteAt(p, offset); err != nil {
+		return n, f.failWrite(err)
+	}
+	if n > 0 {
+		f.size.Store(max(f.size.Load(), end))
+	}
+	return n, nil
+}
+
+// Truncate sets the number of bytes.
+func (f *File) Truncate(size int64) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.checkWrite(size); err != nil {
+		return err
+	}
+	if err := f.disk.Truncate(size); err != nil {
+		return f.failWrite(err)
+	}
+	f.size.Store(size)
+	return nil
+}
+
+func (f *File) checkWrite(end int64) error {
+	switch {
+	case f.revoked:
+		return ncp.ErrBadFileHandle
+	case !f.writable:
+		return ncp.ErrNoWriteRights
+	case end > maxJobSize:
+		return f.failWrite(syscall.EFBIG)
+	}
+	return nil
+}
+
+func (f *File) failWrite(err error) error {
+	f.writeFailed.Store(true)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+		return errors.Join(ncp.ErrDiskFull, err)
+	}
+	return errors.Join(ncp.ErrIO, err)
+}
+
+// seal ends writing. It returns a small job's bytes, never nil, and syncs a large one's.
+func (f *File) seal() (inline []byte, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil, ncp.ErrBadFileHandle
+	}
+	f.revoked = true
+	if f.size.Load() > maxInline {
+		return nil, f.disk.Sync()
+	}
+	inline = make([]byte, f.size.Load())
+	_, err = f.disk.ReadAt(inline, 0)
+	return inline, err
+}
+
+// close may be called more than once, and on nil.
+func (f *File) close() {
+	if f == nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.disk != nil {
+		f.disk.Close() // what had to last was synced by seal
+	}
+	f.content, f.disk, f.revoked, f.closed = nil, nil, true, true
+}

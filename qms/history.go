@@ -1,0 +1,166 @@
+package qms
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+const (
+	maxHistory     = 10_000 // jobs, whatever their size
+	expiryInterval = time.Hour
+)
+
+// An Outcome says how a job left its queue. It is 0 while the job is there.
+type Outcome uint8
+
+// The outcomes. Their numbers are stored.
+const (
+	Finished     Outcome = iota + 1
+	Aborted              // by a job server, without the restart flag
+	Removed              // by its creator or an operator
+	Abandoned            // never started
+	QueueDeleted         // with its queue
+)
+
+// history lists the jobs that have left, oldest first, as a run of slots.
+type history struct {
+	slots *store.Map[uint64, JobID]
+	span  store.Value[historySpan]
+}
+
+type historySpan struct {
+	first, end uint64
+	bytes      int64
+}
+
+func (j *Job) keptBytes() int64 {
+	if j.Kept {
+		return j.size
+	}
+	return 0
+}
+
+// retire moves a job from an edited queue to the history.
+func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
+	j := released(tx, q.Jobs[at])
+	j.size = q.Jobs[at].Size()
+	q.Jobs = slices.Delete(q.Jobs, at, at+1)
+
+	span := e.history.span.Get(tx)
+	j.Outcome, j.Left, j.QueueName, j.rank = outcome, e.now(), e.name(tx, q.ID), span.end
+	j.Kept = !j.isOpen() && j.size <= e.config.HistoryBytes
+	if j.inline && !j.Kept {
+		tx.Delete(jobDataBucket, store.Key(j.ID))
+	}
+	tx.Put(jobBucket, store.Key(j.ID), store.Encode(j.fields))
+	e.jobs.Set(tx, j.ID, &j)
+	e.history.slots.Set(tx, span.end, j.ID)
+	e.history.span.Set(tx, historySpan{span.first, span.end + 1, span.bytes + j.keptBytes()})
+	tx.After(func() { e.archive(&j, q.Folder) })
+	e.trimHistory(tx)
+}
+
+// archive takes the file of a job that has left out of its queue's folder.
+func (e *Engine) archive(j *Job, folder string) {
+	if j.Kept && !j.inline {
+		if err := e.copyToHost(j, folder, e.config.HistoryDir); err != nil {
+			e.config.Log.Warn("the history cannot keep a job's bytes", "job", j.ID, "error", err)
+		}
+		if _, ok := e.jobs.Get(nil, j.ID); !ok {
+			e.removeArchived(j.FileName()) // it expired during the copy
+		}
+	}
+	e.removeFile(folder, j)
+}
+
+func (e *Engine) removeArchived(name string) {
+	if err := os.Remove(filepath.Join(e.config.HistoryDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		e.config.Log.Warn("cannot delete a file of the history", "error", err)
+	}
+}
+
+// trimHistory forgets the oldest jobs until the history is within its limits.
+func (e *Engine) trimHistory(tx *store.Tx) {
+	span := e.history.span.Get(tx)
+	for ; span.first < span.end; span.first++ {
+		id, _ := e.history.slots.Get(tx, span.first)
+		j, _ := e.jobs.Get(tx, id)
+		if span.end-span.first <= maxHistory && span.bytes <= e.config.HistoryBytes && time.Since(j.Left) < e.config.HistoryAge {
+			break
+		}
+		span.bytes -= j.keptBytes()
+		e.history.slots.Delete(tx, span.first)
+		e.jobs.Delete(tx, id)
+		tx.Delete(jobBucket, store.Key(id))
+		if j.inline {
+			tx.Delete(jobDataBucket, store.Key(id))
+		} else if j.Kept {
+			tx.After(func() { e.removeArchived(j.FileName()) })
+		}
+	}
+	e.history.span.Set(tx, span)
+}
+
+func (e *Engine) expireHistory() {
+	ticker := time.NewTicker(expiryInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-e.stop:
+			return
+		case <-ticker.C:
+			// The only failure is the store's, which it has reported.
+			_ = e.config.Store.Update(func(tx *store.Tx) error {
+				e.trimHistory(tx)
+				return nil
+			})
+		}
+	}
+}
+
+// History returns the jobs that have left their queues, oldest first.
+func (e *Engine) History() []*Job {
+	jobs := slices.DeleteFunc(e.jobs.Values(), func(j *Job) bool { return j.Outcome == 0 })
+	slices.SortFunc(jobs, byRank)
+	return jobs
+}
+
+func byRank(a, b *Job) int { return cmp.Compare(a.rank, b.rank) }
+
+// Reprint puts a copy of a job from the history in a queue, for its creator,
+// free of holds and targets.
+func (e *Engine) Reprint(j *Job, queue ncp.ObjectID) (JobID, error) {
+	content, err := e.openArchived(j)
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	ticket := j.Ticket
+	ticket.Flags &^= ncp.JobUserHold | ncp.JobOperatorHold
+	ticket.TargetServer, ticket.TargetTime = ncp.AnyObject, ncp.AtOnce
+	return e.Host().submit(queue, ncp.JobStation{Object: j.Client.Object}, ticket, content)
+}
+
+func (e *Engine) openArchived(j *Job) (io.ReadCloser, error) {
+	switch {
+	case !j.Kept && j.isOpen():
+		return nil, fmt.Errorf("job %d was never completed, so its bytes were not kept: send it again", j.ID)
+	case !j.Kept:
+		return nil, fmt.Errorf("job %d was larger than the whole history, so its bytes were not kept: send it again", j.ID)
+	case j.inline:
+		data, err := e.inlineData(j)
+		return io.NopCloser(bytes.NewReader(data)), err
+	}
+	return whole(j)(os.Open(filepath.Join(e.config.HistoryDir, j.FileName())))
+}

@@ -1,0 +1,247 @@
+package qms
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"ncpd/bindery"
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// Limits.
+const (
+	DefaultJobLimit = 250
+	MaxJobLimit     = 999 // job numbers have three digits
+	Printers        = 5   // the printer numbers of the spool calls
+
+	maxQueues  = 4096
+	maxServers = 25
+)
+
+// The sets that say who may do what to a queue.
+const (
+	Users     = "Q_USERS"
+	Operators = "Q_OPERATORS"
+	Servers   = "Q_SERVERS"
+)
+
+const defaultParent = "SYS:SYSTEM"
+
+// Settings are what an operator sets for a queue.
+type Settings struct {
+	Flags    ncp.QueueFlags
+	Reason   string // why service is stopped
+	HoldNew  bool   // new jobs start on operator hold
+	Limit    int    // of jobs
+	Printers [Printers]bool
+	Printing string // the built-in print server's settings, opaque here
+}
+
+// A Queue is a queue at one moment. It never changes, and must not be altered.
+type Queue struct {
+	ID     ncp.ObjectID
+	Folder string // as recorded when it was made, whatever Q_DIRECTORY says now
+	Settings
+	Jobs    []*Job // in order
+	Servers []Attachment
+
+	lastNumber uint16
+}
+
+func (q *Queue) fields(c *store.Codec) {
+	store.Number(c, &q.ID)
+	c.String(&q.Folder)
+	store.Number(c, &q.Flags)
+	c.String(&q.Reason)
+	c.Bool(&q.HoldNew)
+	store.Number(c, &q.Limit)
+	for i := range q.Printers {
+		c.Bool(&q.Printers[i])
+	}
+	c.String(&q.Printing)
+}
+
+// edit returns a copy that the change may alter, and stages it.
+func (e *Engine) edit(tx *store.Tx, q *Queue) *Queue {
+	edited := *q
+	edited.Jobs, edited.Servers = slices.Clone(q.Jobs), slices.Clone(q.Servers)
+	e.queues.Set(tx, q.ID, &edited)
+	e.announce(tx, q.ID)
+	return &edited
+}
+
+func (q *Queue) store(tx *store.Tx) { tx.Put(queueBucket, store.Key(q.ID), store.Encode(q.fields)) }
+
+// Queue returns a queue to its users and operators.
+func (s *Session) Queue(id ncp.ObjectID) (*Queue, error) { return s.queue(nil, id, user|operator) }
+
+// CreateQueue makes a queue's object, its four properties and, under the parent
+// directory, its folder. If also is not nil, it runs in the same commit.
+func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.Editor) error) (ncp.ObjectID, error) {
+	e := s.engine
+	if !s.view(nil).IsSupervisor() {
+		return 0, ncp.ErrNoObjectCreateRights
+	}
+	if parent == "" {
+		parent = defaultParent
+	}
+	parent, err := e.config.Folders.CheckFolder(parent)
+	if err != nil {
+		return 0, err
+	}
+	q := &Queue{Settings: Settings{Limit: DefaultJobLimit}}
+	err = e.config.Store.Update(func(tx *store.Tx) (err error) {
+		count := e.queueCount.Get(tx)
+		if count >= maxQueues {
+			return ncp.ErrNoMemory
+		}
+		editor := s.view(tx)
+		// Security 30 lets a station list the queues before it logs in.
+		if q.ID, err = editor.Create(ref, 0, 0x30); err != nil {
+			return err
+		}
+		q.Folder = folderOf(parent, q.ID)
+		if err := describeQueue(editor, ref, q.Folder); err != nil {
+			return err
+		}
+		e.queueCount.Set(tx, count+1)
+		e.queues.Set(tx, q.ID, q)
+		q.store(tx)
+		if also != nil {
+			return also(editor)
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	folder, err := e.config.Folders.OpenFolder(q.Folder)
+	if err != nil {
+		return 0, errors.Join(err, s.DestroyQueue(q.ID))
+	}
+	return q.ID, folder.Close()
+}
+
+func folderOf(parent string, id ncp.ObjectID) string {
+	if parent[len(parent)-1] != ':' {
+		parent += "/"
+	}
+	return fmt.Sprintf("%s%s.QDR", parent, id)
+}
+
+func describeQueue(editor bindery.Editor, ref bindery.Ref, folder string) error {
+	var path bindery.Segment
+	if copy(path[:], folder) == len(path) {
+		return ncp.ErrBadPath
+	}
+	directory := bindery.NameOf("Q_DIRECTORY")
+	return errors.Join(
+		editor.CreateProperty(ref, directory, 0, 0x33),
+		editor.Write(ref, directory, 1, &path, false),
+		editor.CreateProperty(ref, bindery.NameOf(Users), bindery.Set, 0x31),
+		editor.CreateProperty(ref, bindery.NameOf(Operators), bindery.Set, 0x31),
+		editor.CreateProperty(ref, bindery.NameOf(Servers), bindery.Set, 0x31),
+	)
+}
+
+// DestroyQueue deletes a queue's object, and with it the jobs and the folder.
+func (s *Session) DestroyQueue(id ncp.ObjectID) error {
+	return s.update(func(tx *store.Tx) error {
+		if _, ok := s.engine.queues.Get(tx, id); !ok {
+			return ncp.ErrNoQueue
+		}
+		editor := s.view(tx)
+		if !editor.IsSupervisor() {
+			return ncp.ErrNoQueueRights
+		}
+		o, err := editor.Get(id)
+		if err != nil {
+			return err
+		}
+		return editor.Delete(o.Ref())
+	})
+}
+
+// deleteQueue runs whenever the bindery deletes an object.
+func (e *Engine) deleteQueue(tx *store.Tx, o bindery.Object) {
+	q, ok := e.queues.Get(tx, o.ID)
+	if !ok {
+		return
+	}
+	q = e.edit(tx, q)
+	for len(q.Jobs) > 0 {
+		e.retire(tx, q, 0, QueueDeleted)
+	}
+	e.queues.Delete(tx, q.ID)
+	e.queueCount.Set(tx, e.queueCount.Get(tx)-1)
+	tx.Delete(queueBucket, store.Key(q.ID))
+	tx.Put(deadFolderBucket, []byte(q.Folder), nil)
+	tx.After(func() { e.removeDeadFolder(q.Folder) })
+}
+
+func (e *Engine) removeDeadFolder(path string) {
+	err := e.config.Folders.RemoveFolder(path)
+	if err == nil {
+		err = e.config.Store.Update(func(tx *store.Tx) error {
+			tx.Delete(deadFolderBucket, []byte(path))
+			return nil
+		})
+	}
+	if err != nil {
+		e.config.Log.Warn("a deleted queue's folder stays until the next start", "folder", path, "error", err)
+	}
+}
+
+// Configure lets an operator change a queue's settings. A printer number that
+// the queue takes is no longer any other queue's.
+func (s *Session) Configure(id ncp.ObjectID, change func(*Settings) error) error {
+	e := s.engine
+	return s.update(func(tx *store.Tx) error {
+		q, err := s.queue(tx, id, operator)
+		if err != nil {
+			return err
+		}
+		q = e.edit(tx, q)
+		if err := change(&q.Settings); err != nil {
+			return err
+		}
+		if q.Limit < 1 || q.Limit > MaxJobLimit {
+			return fmt.Errorf("a queue cannot hold %d jobs: give a limit from 1 to %d", q.Limit, MaxJobLimit)
+		}
+		q.Flags &= ncp.QueueNoNewJobs | ncp.QueueNoNewServers | ncp.QueueNoService
+		if q.Flags&ncp.QueueNoService == 0 {
+			q.Reason = ""
+		}
+		q.store(tx)
+		e.assignPrinters(tx, q)
+		return nil
+	})
+}
+
+func (e *Engine) assignPrinters(tx *store.Tx, q *Queue) {
+	printers := e.printers.Get(tx)
+	for n, wanted := range q.Printers {
+		switch {
+		case wanted && printers[n] != q.ID:
+			if former, ok := e.queues.Get(tx, printers[n]); ok {
+				former = e.edit(tx, former)
+				former.Printers[n] = false
+				former.store(tx)
+			}
+			printers[n] = q.ID
+		case !wanted && printers[n] == q.ID:
+			printers[n] = 0
+		}
+	}
+	e.printers.Set(tx, printers)
+}
+
+// Printer returns the queue that a spool call's printer number stands for.
+func (e *Engine) Printer(number uint8) (*Queue, bool) {
+	if number >= Printers {
+		return nil, false
+	}
+	return e.queues.Get(nil, e.printers.Get(nil)[number])
+}

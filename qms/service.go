@@ -1,0 +1,249 @@
+package qms
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// maxAborts is how often a job may be aborted before it goes on operator hold,
+// so that one which no server can do does not block its queue.
+const maxAborts = 5
+
+// An Attachment is a job server on a queue.
+type Attachment struct {
+	Object     ncp.ObjectID
+	Connection uint32
+	Status     [64]byte // the job server's own, opaque here
+	session    *Session
+}
+
+func (q *Queue) attachment(s *Session) int {
+	return slices.IndexFunc(q.Servers, func(a Attachment) bool { return a.session == s })
+}
+
+// Attach makes the session one of a queue's job servers.
+func (s *Session) Attach(queue ncp.ObjectID) error {
+	err := s.update(func(tx *store.Tx) error {
+		q, err := s.queue(tx, queue, server)
+		switch {
+		case err != nil || q.attachment(s) >= 0:
+			return err
+		case q.Flags&ncp.QueueNoNewServers != 0:
+			return ncp.ErrQueueHalted
+		case len(q.Servers) >= maxServers:
+			return ncp.ErrTooManyServers
+		}
+		q = s.engine.edit(tx, q)
+		q.Servers = append(q.Servers, Attachment{Object: s.object, Connection: s.connection, session: s})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if s.attached == nil {
+		s.attached = map[ncp.ObjectID]bool{}
+	}
+	s.attached[queue] = true
+	return nil
+}
+
+// whileAttached runs a change on an edited queue and the session's index in its servers.
+func (s *Session) whileAttached(queue ncp.ObjectID, change func(tx *store.Tx, q *Queue, at int)) error {
+	return s.update(func(tx *store.Tx) error {
+		q, ok := s.engine.queues.Get(tx, queue)
+		if !ok {
+			return ncp.ErrNoQueue
+		}
+		at := q.attachment(s)
+		if at < 0 {
+			return ncp.ErrNoQueueServer
+		}
+		change(tx, s.engine.edit(tx, q), at)
+		return nil
+	})
+}
+
+// Detach undoes Attach, and aborts the jobs that the session services there.
+func (s *Session) Detach(queue ncp.ObjectID) error {
+	delete(s.attached, queue)
+	return s.whileAttached(queue, func(tx *store.Tx, q *Queue, at int) {
+		q.Servers = slices.Delete(q.Servers, at, at+1)
+		for i := len(q.Jobs) - 1; i >= 0; i-- {
+			if q.Jobs[i].holder == s && q.Jobs[i].InService() {
+				s.abort(tx, q, i)
+			}
+		}
+	})
+}
+
+// SetStatus sets the record that users can read about this job server.
+func (s *Session) SetStatus(queue ncp.ObjectID, status [64]byte) error {
+	return s.whileAttached(queue, func(_ *store.Tx, q *Queue, at int) { q.Servers[at].Status = status })
+}
+
+// A Want says which jobs a job server would take.
+type Want struct {
+	Types []uint16 // nil, or one that is ncp.AnyJobType, means any
+	Skip  int      // jobs at the front of the queue to pass over
+}
+
+// Covers reports whether the job's type is wanted.
+func (w Want) Covers(j *Job) bool {
+	return w.Types == nil || slices.Contains(w.Types, j.Type) || slices.Contains(w.Types, ncp.AnyJobType)
+}
+
+// pick returns the first job that the session could service now. If there is
+// none, next is when a deferred one falls due, or zero.
+func (s *Session) pick(tx *store.Tx, queue ncp.ObjectID, want Want) (q *Queue, at int, next time.Time, err error) {
+	q, ok := s.engine.queues.Get(tx, queue)
+	switch {
+	case !ok:
+		return nil, 0, next, ncp.ErrNoQueue
+	case !s.host && q.attachment(s) < 0:
+		return nil, 0, next, ncp.ErrNotAttached
+	case !s.is(tx, queue, server):
+		return nil, 0, next, ncp.ErrNoQueueRights
+	case q.Flags&ncp.QueueNoService != 0:
+		return nil, 0, next, ncp.ErrQueueHalted
+	}
+	const waits = ncp.JobOpen | ncp.JobUserHold | ncp.JobOperatorHold
+	for at, j := range q.Jobs {
+		if at < want.Skip || j.InService() || j.Flags&waits != 0 || !want.Covers(j) ||
+			j.TargetServer != ncp.AnyObject && j.TargetServer != s.object {
+			continue
+		}
+		if j.Due.IsZero() || !j.Due.After(time.Now()) {
+			return q, at, time.Time{}, nil
+		}
+		if next.IsZero() || j.Due.Before(next) {
+			next = j.Due
+		}
+	}
+	return nil, 0, next, ncp.ErrNoJob
+}
+
+// Poll tells from memory what Service would answer. With ErrNoJob comes the
+// time when a deferred job falls due, or zero.
+func (s *Session) Poll(queue ncp.ObjectID, want Want) (next time.Time, err error) {
+	_, _, next, err = s.pick(nil, queue, want)
+	return next, err
+}
+
+// Service takes the first job that is ready for this job server, and returns
+// its file. A job whose bytes cannot be read goes on hold, and the next is tried.
+func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *File, error) {
+	e := s.engine
+	if err := s.checkRoom(); err != nil {
+		return Entry{}, nil, err
+	}
+	for {
+		var entry Entry
+		var folder string
+		err := s.update(func(tx *store.Tx) error {
+			q, at, _, err := s.pick(tx, queue, want)
+			if err != nil {
+				return err
+			}
+			j := *q.Jobs[at]
+			j.Server, j.holder, j.file = s.station(task), s, &File{}
+			q = e.edit(tx, q)
+			e.stage(tx, q, at, j)
+			entry, folder = q.Entry(at), q.Folder
+			return nil
+		})
+		if err != nil {
+			return Entry{}, nil, err
+		}
+		s.remember(entry.Job)
+		cause := e.openContent(entry.Job, entry.file, folder)
+		if cause == nil {
+			return entry, entry.file, nil
+		}
+		err = s.Hold(Ref{ID: entry.ID}, fmt.Sprintf("its file cannot be read: %v", cause))
+		if err != nil && !errors.Is(err, ncp.ErrNoJob) {
+			return Entry{}, nil, err
+		}
+	}
+}
+
+func (s *Session) serviced(tx *store.Tx, ref Ref) (*Queue, int, error) {
+	q, at, err := s.engine.locate(tx, ref)
+	if err == nil && (q.Jobs[at].holder != s || !q.Jobs[at].InService()) {
+		return nil, 0, ncp.ErrNoJobRights
+	}
+	return q, at, err
+}
+
+func (s *Session) endService(ref Ref, end func(tx *store.Tx, q *Queue, at int)) error {
+	return s.update(func(tx *store.Tx) error {
+		q, at, err := s.serviced(tx, ref)
+		if err == nil {
+			end(tx, s.engine.edit(tx, q), at)
+		}
+		return err
+	})
+}
+
+// Serviced returns the creator of a job that this session services, and its
+// file, whose revocation marks the end of the service.
+func (s *Session) Serviced(ref Ref) (creator ncp.ObjectID, file *File, err error) {
+	q, at, err := s.serviced(nil, ref)
+	if err != nil {
+		return 0, nil, err
+	}
+	return q.Jobs[at].Client.Object, q.Jobs[at].file, nil
+}
+
+// Finish removes a job that this session has serviced.
+func (s *Session) Finish(ref Ref) error {
+	return s.endService(ref, func(tx *store.Tx, q *Queue, at int) { s.engine.retire(tx, q, at, Finished) })
+}
+
+// Abort gives up a job. It keeps its place if it has the restart flag, and
+// otherwise goes to the history.
+func (s *Session) Abort(ref Ref) error { return s.endService(ref, s.abort) }
+
+func (s *Session) abort(tx *store.Tx, q *Queue, at int) {
+	e := s.engine
+	if !s.host && q.Jobs[at].Flags&ncp.JobRestart == 0 {
+		e.retire(tx, q, at, Aborted)
+		return
+	}
+	j := released(tx, q.Jobs[at])
+	if !s.host {
+		j.aborts++
+	}
+	if j.aborts < maxAborts {
+		e.stage(tx, q, at, j)
+		return
+	}
+	e.putOnHold(tx, q, at, j, fmt.Sprintf("job servers aborted it %d times", j.aborts))
+}
+
+// Hold ends a job's service and puts it on operator hold, with the reason.
+func (s *Session) Hold(ref Ref, reason string) error {
+	return s.endService(ref, func(tx *store.Tx, q *Queue, at int) {
+		s.engine.putOnHold(tx, q, at, released(tx, q.Jobs[at]), reason)
+	})
+}
+
+func (e *Engine) putOnHold(tx *store.Tx, q *Queue, at int, j Job, reason string) {
+	j.hold(reason)
+	e.save(tx, q, at, j)
+	tx.After(func() {
+		e.config.Log.Warn("a job is on hold until an operator releases or removes it", "job", j.ID, "reason", reason)
+	})
+}
+
+// released returns a copy of the job that nobody holds.
+func released(tx *store.Tx, held *Job) Job {
+	tx.After(held.file.close)
+	j := *held
+	j.Server, j.holder, j.file = ncp.JobStation{}, nil, nil
+	return j
+}

@@ -1,0 +1,156 @@
+package qms
+
+import (
+	"errors"
+	"maps"
+
+	"ncpd/bindery"
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// maxHeld bounds the jobs that one session writes or services at a time.
+const maxHeld = 64
+
+// hostStation is the connection number shown for the built-in print server.
+// No station has it, and it is not 0, which would mean "not in service".
+const hostStation = 0xFFFF
+
+// A Session is one login's use of the queues. It is for one goroutine at a time.
+type Session struct {
+	engine     *Engine
+	object     ncp.ObjectID
+	connection uint32
+	host       bool
+
+	// What Close must look at. Both may list what others have since taken away.
+	held     map[JobID]*File
+	attached map[ncp.ObjectID]bool
+}
+
+// Session begins the session of an object on a connection.
+func (e *Engine) Session(object ncp.ObjectID, connection uint32) *Session {
+	return &Session{engine: e, object: object, connection: connection}
+}
+
+// Host begins a session for the server itself: an operator of every queue, and
+// a job server that needs no attaching and whose aborts never drop a job.
+func (e *Engine) Host() *Session {
+	return &Session{engine: e, object: e.config.Bindery.Server().ID, connection: hostStation, host: true}
+}
+
+func (s *Session) update(change func(*store.Tx) error) error {
+	return s.engine.config.Store.Update(change)
+}
+
+func (s *Session) view(tx *store.Tx) bindery.Editor {
+	if s.host {
+		return s.engine.config.Bindery.In(tx, ncp.Supervisor)
+	}
+	return s.engine.config.Bindery.In(tx, s.object)
+}
+
+type roles uint8
+
+const (
+	user roles = 1 << iota
+	operator
+	server
+)
+
+// is reports whether the session has any of the roles. A supervisor is a user
+// and an operator of every queue, but no server unless listed.
+func (s *Session) is(tx *store.Tx, queue ncp.ObjectID, wanted roles) bool {
+	view := s.view(tx)
+	return s.host ||
+		wanted&(user|operator) != 0 && view.IsSupervisor() ||
+		wanted&user != 0 && view.BelongsTo(queue, Users) ||
+		wanted&operator != 0 && view.BelongsTo(queue, Operators) ||
+		wanted&server != 0 && view.BelongsTo(queue, Servers)
+}
+
+func (s *Session) queue(tx *store.Tx, id ncp.ObjectID, wanted roles) (*Queue, error) {
+	q, ok := s.engine.queues.Get(tx, id)
+	if !ok {
+		return nil, ncp.ErrNoQueue
+	}
+	if !s.is(tx, id, wanted) {
+		return nil, ncp.ErrNoQueueRights
+	}
+	return q, nil
+}
+
+// Job returns a job to the queue's users, operators and servers.
+func (s *Session) Job(ref Ref) (Entry, error) {
+	q, at, err := s.engine.locate(nil, ref)
+	if q != nil && !s.is(nil, q.ID, user|operator|server) {
+		return Entry{}, ncp.ErrNoQueueRights
+	}
+	if err != nil {
+		return Entry{}, err
+	}
+	return q.Entry(at), nil
+}
+
+func (s *Session) station(task uint8) ncp.JobStation {
+	return ncp.JobStation{Connection: s.connection, Task: uint32(task), Object: s.object}
+}
+
+func (s *Session) checkRoom() error {
+	maps.DeleteFunc(s.held, func(_ JobID, f *File) bool { return f.isClosed() })
+	if len(s.held) >= maxHeld {
+		return ncp.ErrNoMemory
+	}
+	return nil
+}
+
+func (s *Session) remember(j *Job) {
+	if s.held == nil {
+		s.held = map[JobID]*File{}
+	}
+	s.held[j.ID] = j.file
+}
+
+// Close ends the session, as when its station logs out or is lost. An open job
+// starts if it has the auto-start flag and is dropped if not; a job in service
+// is aborted.
+func (s *Session) Close() error {
+	var errs []error
+	for id, file := range s.held {
+		switch j, ok := s.engine.jobs.Get(nil, id); {
+		case !ok || j.holder != s:
+		case j.InService():
+			errs = append(errs, s.Abort(Ref{ID: id}))
+		default:
+			errs = append(errs, s.leaveOpen(j))
+		}
+		file.close()
+	}
+	for queue := range s.attached {
+		errs = append(errs, s.Detach(queue))
+	}
+	s.held, s.attached = nil, nil
+	for i, err := range errs {
+		if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) {
+			errs[i] = nil // somebody removed it first
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Session) leaveOpen(j *Job) error {
+	if j.Flags&ncp.JobAutoStart != 0 {
+		return s.Start(Ref{ID: j.ID})
+	}
+	return s.abandon(j.ID)
+}
+
+func (s *Session) abandon(id JobID) error {
+	return s.update(func(tx *store.Tx) error {
+		q, at, err := s.engine.locate(tx, Ref{ID: id})
+		if err == nil {
+			s.engine.retire(tx, s.engine.edit(tx, q), at, Abandoned)
+		}
+		return err
+	})
+}

@@ -1,0 +1,117 @@
+package qms
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// Create puts a new, open job last in a queue, and returns its empty file.
+func (s *Session) Create(queue ncp.ObjectID, task uint8, ticket ncp.Ticket) (Entry, *File, error) {
+	return s.create(queue, s.station(task), ticket)
+}
+
+func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, ticket ncp.Ticket) (Entry, *File, error) {
+	e := s.engine
+	if err := s.checkRoom(); err != nil {
+		return Entry{}, nil, err
+	}
+	var q *Queue
+	err := s.update(func(tx *store.Tx) (err error) {
+		if q, err = s.queue(tx, queue, user); err != nil {
+			return err
+		}
+		j := Job{
+			ID: JobID(e.tracking.Next(tx)), Client: client, Owner: e.name(tx, client.Object), Entered: e.now(),
+			Ticket: ncp.Ticket{Flags: ncp.JobOpen}, holder: s, file: &File{writable: true},
+		}
+		e.setTicket(&j, ticket, s.is(tx, queue, operator))
+		q = e.edit(tx, q)
+		return e.admit(tx, q, j)
+	})
+	if err != nil {
+		return Entry{}, nil, err
+	}
+	entry := q.Entry(len(q.Jobs) - 1)
+	s.remember(entry.Job)
+	err = entry.file.open(func() (*os.File, error) {
+		return e.openIn(q.Folder, entry.FileName(), os.O_RDWR|os.O_CREATE|os.O_TRUNC)
+	})
+	if err != nil {
+		return Entry{}, nil, errors.Join(e.ioFailure(entry.Job, err), s.abandon(entry.ID))
+	}
+	return entry, entry.file, nil
+}
+
+// Start closes the file of a job that this session created, and returns when
+// the job and its bytes are on disk.
+func (s *Session) Start(ref Ref) error {
+	e := s.engine
+	q, at, err := e.locate(nil, ref)
+	if err != nil {
+		return err
+	}
+	open := q.Jobs[at]
+	if open.holder != s || !open.isOpen() {
+		return ncp.ErrNoJobRights
+	}
+	inline, err := open.file.seal()
+	if err == nil && inline == nil {
+		err = e.syncFolder(q.Folder)
+	}
+	if errors.Is(err, ncp.ErrBadFileHandle) {
+		return ncp.ErrNoJob // removed meanwhile
+	}
+	if err != nil {
+		return e.ioFailure(open, err)
+	}
+	return s.update(func(tx *store.Tx) error {
+		q, at, err := e.locate(tx, Ref{ID: open.ID})
+		if err != nil {
+			return err
+		}
+		j := *q.Jobs[at]
+		j.Flags &^= ncp.JobOpen
+		j.size, j.inline, j.holder, j.file = open.Size(), inline != nil, nil, nil
+		if open.file.writeFailed.Load() {
+			// A shell that captures a printer starts the job all the same.
+			j.hold("part of it could not be written, so it is incomplete")
+		}
+		if j.inline {
+			tx.Put(jobDataBucket, store.Key(j.ID), inline)
+		}
+		e.save(tx, e.edit(tx, q), at, j)
+		tx.After(open.file.close)
+		return nil
+	})
+}
+
+// Submit creates, fills and starts a job, or leaves none.
+func (s *Session) Submit(queue ncp.ObjectID, task uint8, ticket ncp.Ticket, content io.Reader) (JobID, error) {
+	return s.submit(queue, s.station(task), ticket, content)
+}
+
+func (s *Session) submit(queue ncp.ObjectID, client ncp.JobStation, ticket ncp.Ticket, content io.Reader) (JobID, error) {
+	ticket.Flags &^= ncp.JobAutoStart // half a copy must not start
+	entry, file, err := s.create(queue, client, ticket)
+	if err != nil {
+		return 0, err
+	}
+	if _, err = io.Copy(io.NewOffsetWriter(file, 0), content); err == nil {
+		err = s.Start(Ref{ID: entry.ID})
+	}
+	if err != nil {
+		return 0, errors.Join(err, s.abandon(entry.ID))
+	}
+	return entry.ID, nil
+}
+
+// ioFailure logs the host's reason, which a completion code cannot carry.
+func (e *Engine) ioFailure(j *Job, err error) error {
+	e.config.Log.Error("a job's file failed: check the queue's folder and the disk", "job", j.ID, "queue", j.Queue, "error", err)
+	return fmt.Errorf("%w: %w", ncp.ErrQueueIO, err)
+}
