@@ -58,7 +58,9 @@ func ListenDOSBox(addr string) (*DOSBoxHub, error) {
 	case err != nil:
 		return nil, fmt.Errorf("DOSBox hub: %w", err)
 	}
-	_ = conn.SetReadBuffer(receiveBuffer) // the default only loses more of a burst
+	// The default sizes work too, but hold less of a burst.
+	_ = conn.SetReadBuffer(socketBuffer)
+	_ = conn.SetWriteBuffer(socketBuffer)
 	h := &DOSBoxHub{clients: make(map[ipx.Node]*list.Element)}
 	h.conn, h.name = conn, "dosbox:"+addr
 	h.node = tunnelNode(conn.LocalAddr().(*net.UDPAddr).AddrPort())

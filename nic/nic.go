@@ -16,9 +16,9 @@ const (
 	ethernetMTU  = 1500
 	snapOverhead = 8 // the most that a framing takes from the MTU
 
-	// receiveBuffer holds a request from each of 1,000 stations. The system
+	// socketBuffer holds a request from each of 1,000 stations. The system
 	// may grant less.
-	receiveBuffer = 4 << 20
+	socketBuffer = 4 << 20
 )
 
 var (

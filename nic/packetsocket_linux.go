@@ -62,7 +62,7 @@ func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
 		return nil, err
 	}
 	// The default size only loses more of a burst.
-	_ = s.raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer) })
+	_ = s.raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RCVBUF, socketBuffer) })
 
 	s.in.call = func(fd uintptr) bool {
 		s.in.n, s.in.err = unix.Read(int(fd), s.in.buf)
