@@ -1,0 +1,136 @@
+package volume
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"ncpd/ncp"
+)
+
+// partly gives the code for "some of the files" that goes with one for all of them.
+var partly = map[error]error{
+	ncp.ErrAllFilesInUse: ncp.ErrSomeFilesInUse,
+	ncp.ErrAllReadOnly:   ncp.ErrSomeReadOnly,
+	ncp.ErrAllNamesExist: ncp.ErrSomeNamesExist,
+}
+
+// changeEach applies a change to all that fits a pattern, and goes on past
+// refusals. Other stations get their turn between files.
+func (u User) changeEach(dir directory, pattern string, search Attributes, change func(node) error) error {
+	var refused error
+	changed := false
+	for found := range dir.matching(u, pattern, search, 0) {
+		dir.v.change.Lock()
+		if n, ok := dir.lookUp(found.name); ok && n.fits(search) {
+			err := change(n)
+			changed = changed || err == nil
+			if refused == nil {
+				refused = err
+			}
+		}
+		dir.v.change.Unlock()
+	}
+	switch {
+	case !changed && refused == nil:
+		return ncp.ErrFailure
+	case changed && partly[refused] != nil:
+		return partly[refused]
+	}
+	return refused
+}
+
+// Erase deletes the files that fit p's last name and the search attributes.
+func (u User) Erase(p Path, search Attributes) error {
+	dir, pattern, err := u.enterParent(p)
+	if err != nil {
+		return err
+	}
+	return u.changeEach(dir, pattern, search&^Directory, func(n node) error {
+		switch {
+		case !u.rights(n.path).has(MayErase):
+			return ncp.ErrNoDeleteRights
+		case n.readOnly():
+			return ncp.ErrAllReadOnly
+		case p.v.open.holds(n):
+			return ncp.ErrAllFilesInUse
+		}
+		err := dir.remove(n.entry, p.v.root.Remove)
+		if err == nil {
+			err = p.v.records.move(n.path, Path{}, false)
+		}
+		return p.v.refusal(err, ncp.ErrNoDeleteRights)
+	})
+}
+
+// SetAttributes sets the attributes of all that fits p's last name and the search attributes.
+func (u User) SetAttributes(p Path, search, attributes Attributes) error {
+	dir, pattern, err := u.enterParent(p)
+	if err != nil {
+		return err
+	}
+	return u.changeEach(dir, pattern, dir.searchFor(pattern, search), func(n node) error {
+		if !u.rights(n.path).has(MayModify) {
+			return ncp.ErrNoModifyRights
+		}
+		return p.v.refusal(n.setAttributes(attributes), ncp.ErrNoModifyRights)
+	})
+}
+
+// searchFor lets a plain name mean a file or a directory, as it does in DOS's
+// calls that rename and set attributes.
+func (d directory) searchFor(pattern string, search Attributes) Attributes {
+	n, ok := d.lookUp(pattern)
+	if !ok {
+		return search
+	}
+	return search&^Directory | n.attributes()&Directory
+}
+
+// Rename renames or moves all that fits from's last name and the search
+// attributes. Both last names may be patterns. It replaces nothing.
+func (u User) Rename(from Path, search Attributes, to Path) error {
+	if from.v != to.v {
+		return ncp.ErrRenameAcrossDisks
+	}
+	source, pattern, err := u.enterParent(from)
+	if err != nil {
+		return err
+	}
+	target, newPattern, err := u.enterParent(to)
+	if err != nil {
+		return err
+	}
+	return u.changeEach(source, pattern, source.searchFor(pattern, search), func(n node) error {
+		return u.rename(n, target, renamed(newPattern, n.name))
+	})
+}
+
+// rename needs the volume's change lock.
+func (u User) rename(n node, target directory, name string) error {
+	v, to := n.path.v, target.path.child(name)
+	moves := target.path != n.in.path
+	switch {
+	case !u.rights(n.path).has(MayModify), moves && !u.rights(to).has(MayCreate):
+		return ncp.ErrNoRenameRights
+	case !legalName(name):
+		return ncp.ErrBadFileName
+	case to.tooLong(), strings.HasPrefix(to.names, n.path.names+"/"):
+		return ncp.ErrBadPath
+	case v.open.holds(n):
+		return ncp.ErrAllFilesInUse
+	}
+	// The host's rename replaces silently, so the listing's word is not enough.
+	_, err := v.root.Lstat(path.Join(target.host, v.alphabet.page.Decode(name)))
+	if _, taken := target.find(name); taken || err == nil {
+		return ncp.ErrAllNamesExist
+	}
+	switch err = n.in.move(n.entry, target.listing, name); {
+	case errors.Is(err, fs.ErrExist):
+		return ncp.ErrAllNamesExist
+	case err == nil:
+		err = v.records.move(n.path, to, n.stat.IsDir())
+	}
+	return v.refusal(err, ncp.ErrNoRenameRights)
+}

@@ -1,0 +1,32 @@
+//go:build unix
+
+package volume
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// neverBlock keeps an open from waiting if the host has just put a FIFO in a file's place.
+const neverBlock = syscall.O_NONBLOCK | syscall.O_NOCTTY
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
+func diskSpace(folder string) (total, free uint64, err error) {
+	var disk syscall.Statfs_t
+	err = syscall.Statfs(folder, &disk)
+	return disk.Blocks * uint64(disk.Bsize), disk.Bavail * uint64(disk.Bsize), err
+}
+
+// syncFolder puts a folder's names on the disk.
+func syncFolder(root *os.Root, host string) error {
+	folder, err := root.OpenFile(host, os.O_RDONLY|neverBlock, 0)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

@@ -1,0 +1,27 @@
+package volume
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// neverBlock is empty because a Windows folder holds no FIFOs.
+const neverBlock = 0
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
+}
+
+func diskSpace(folder string) (total, free uint64, err error) {
+	name, err := windows.UTF16PtrFromString(folder)
+	if err != nil {
+		return 0, 0, err
+	}
+	err = windows.GetDiskFreeSpaceEx(name, &free, &total, nil)
+	return total, free, err
+}
+
+// syncFolder does nothing: Windows refuses to flush a folder that is open for reading.
+func syncFolder(*os.Root, string) error { return nil }

@@ -1,0 +1,124 @@
+package volume
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"ncpd/internal/codepage"
+)
+
+const (
+	maxBase      = 8
+	maxExtension = 3
+)
+
+// The shells set the high bit of wildcards and dots to ask for DOS's rules.
+const (
+	dosStar     = '*' | 0x80
+	dosQuestion = '?' | 0x80
+	dosDot      = '.' | 0x80
+)
+
+// DOS opens the device whatever the directory and the extension.
+var devices = []string{"AUX", "CLOCK$", "COM1", "COM2", "COM3", "COM4", "CON", "LPT1", "LPT2", "LPT3", "NUL", "PRN"}
+
+// An alphabet converts names between the host and one code page.
+type alphabet struct {
+	page  codepage.Page
+	upper [256]byte
+}
+
+func newAlphabet(page codepage.Page) *alphabet {
+	a := &alphabet{page: page}
+	for i := range a.upper {
+		a.upper[i] = byte(i)
+		if capital, ok := page.Byte(unicode.ToUpper(page.Rune(byte(i)))); ok {
+			a.upper[i] = capital
+		}
+	}
+	return a
+}
+
+// fold returns a station's text in upper case, with plain dots and question marks.
+func (a *alphabet) fold(wire string) string {
+	text := []byte(wire)
+	for i, b := range text {
+		switch b {
+		case dosDot, dosQuestion:
+			text[i] = b &^ 0x80
+		case dosStar:
+		default:
+			text[i] = a.upper[b]
+		}
+	}
+	return string(text)
+}
+
+func legalByte(b byte) bool {
+	return b > ' ' && strings.IndexByte("\"*+,./:;<=>?[\\]|\x7F\xAA\xAE\xBF", b) < 0
+}
+
+func legalField(field string, longest int) bool {
+	for i := range len(field) {
+		if !legalByte(field[i]) {
+			return false
+		}
+	}
+	return field != "" && len(field) <= longest
+}
+
+// legalName reports whether a folded name is 8.3 and can be opened from DOS.
+func legalName(name string) bool {
+	base, extension, dotted := strings.Cut(name, ".")
+	return legalField(base, maxBase) && (!dotted || legalField(extension, maxExtension)) && !slices.Contains(devices, base)
+}
+
+// encode returns host text in upper case, with a question mark for what the page lacks.
+func (a *alphabet) encode(host string) string {
+	var dos []byte
+	for _, r := range norm.NFC.String(host) { // macOS stores accents apart from their letters
+		b, ok := a.page.Byte(r)
+		if !ok {
+			b = '?'
+		}
+		dos = append(dos, a.upper[b])
+	}
+	return string(dos)
+}
+
+// alias returns an 8.3 name that depends on the host name alone, so that it
+// outlasts restarts and other files. Later attempts settle collisions.
+func (a *alphabet) alias(host string, attempt int) string {
+	const (
+		kept   = 2
+		digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	)
+	base, extension := a.encode(host), ""
+	if dot := strings.LastIndexByte(base, '.'); dot > 0 {
+		base, extension = base[:dot], base[dot+1:]
+	}
+	alias := append(legalStart(base, kept), '~')
+	hash := sha256.Sum256(fmt.Appendf(nil, "%d/%s", attempt, host))
+	for _, b := range hash[:maxBase-len(alias)] {
+		alias = append(alias, digits[int(b)%len(digits)])
+	}
+	return joinFields(string(alias), string(legalStart(extension, maxExtension)))
+}
+
+// legalStart returns the first n bytes of text that a name may hold.
+func legalStart(text string, n int) []byte {
+	legal := slices.DeleteFunc([]byte(text), func(b byte) bool { return !legalByte(b) })
+	return legal[:min(n, len(legal))]
+}
+
+func joinFields(base, extension string) string {
+	if extension == "" {
+		return base
+	}
+	return base + "." + extension
+}

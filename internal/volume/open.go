@@ -1,0 +1,166 @@
+package volume
+
+import (
+	"os"
+	"sync"
+
+	"ncpd/ncp"
+)
+
+// A Mode is the access byte of an open. Its bits for sharing are not enforced.
+type Mode uint8
+
+// What a file is opened for.
+const (
+	Read Mode = 1 << iota
+	Write
+)
+
+// openFiles counts the opens of each file. An open file cannot be erased or
+// renamed, nor can a directory above it, so its path stays true.
+type openFiles struct {
+	mu     sync.Mutex // guards byPath
+	byPath map[string]int
+}
+
+func (o *openFiles) count(p Path, change int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.byPath == nil {
+		o.byPath = map[string]int{}
+	}
+	if o.byPath[p.names] += change; o.byPath[p.names] == 0 {
+		delete(o.byPath, p.names)
+	}
+}
+
+// holds reports whether n, or a file below it, is open.
+func (o *openFiles) holds(n node) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !n.stat.IsDir() {
+		return o.byPath[n.path.names] > 0
+	}
+	for names := range o.byPath {
+		if within(names, n.path.names) {
+			return true
+		}
+	}
+	return false
+}
+
+// Open opens a file that exists and fits the search attributes.
+func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
+	p.v.change.Lock()
+	defer p.v.change.Unlock()
+	dir, name, err := u.enterParent(p)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	if mode&Write == 0 {
+		mode |= Read
+	}
+	n, ok := dir.lookUp(name)
+	switch rights := u.rights(p); {
+	case !ok || !u.sees(p) || !n.fits(search&^Directory):
+		return nil, Info{}, ncp.ErrFailure
+	case mode&Read != 0 && !rights.has(MayRead):
+		return nil, Info{}, ncp.ErrNoOpenRights
+	case mode&Write != 0 && (!rights.has(MayWrite) || n.readOnly()):
+		return nil, Info{}, ncp.ErrNoWriteRights
+	}
+	denied := ncp.ErrNoOpenRights
+	if mode&Write != 0 {
+		denied = ncp.ErrNoWriteRights
+	}
+	f, err := u.open(&n, mode)
+	if err != nil {
+		return nil, Info{}, p.v.refusal(err, denied)
+	}
+	return f, n.info(), nil
+}
+
+// Create makes an empty file and opens it for reading and writing, whatever its
+// attributes. One that exists is emptied if replace is set, and otherwise an error.
+func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, error) {
+	p.v.change.Lock()
+	defer p.v.change.Unlock()
+	dir, name, err := u.enterParent(p)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	n, exists := dir.lookUp(name)
+	switch rights := u.rights(p); {
+	case !rights.has(MayCreate):
+		return nil, Info{}, ncp.ErrNoCreateRights
+	case !legalName(name):
+		return nil, Info{}, ncp.ErrBadFileName
+	case !exists:
+		n = node{in: dir, path: p}
+		n.entry, err = dir.add(name, p.v.createEmpty)
+	case !replace || n.stat.IsDir():
+		return nil, Info{}, ncp.ErrFailure
+	case !rights.has(MayErase):
+		return nil, Info{}, ncp.ErrNoReplaceRights
+	case n.readOnly():
+		return nil, Info{}, ncp.ErrAllReadOnly
+	}
+	var f *File
+	if err == nil {
+		f, err = u.open(&n, Read|Write)
+	}
+	if err != nil {
+		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
+	}
+	f.nameUnsynced = !exists
+	// The old contents go last, when nothing else can fail.
+	if err = n.setAttributes(attributes | Archive); err == nil && exists {
+		if err = f.host.Truncate(0); err == nil {
+			n.stat, err = f.host.Stat()
+		}
+	}
+	if err != nil {
+		f.release()
+		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
+	}
+	return f, n.info(), nil
+}
+
+func (v *volume) createEmpty(hostPath string) error {
+	file, err := v.root.OpenFile(hostPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// open is the one place where a station gets a file. It needs the volume's
+// change lock, and brings n up to date.
+func (u User) open(n *node, mode Mode) (*File, error) {
+	v := n.path.v
+	flag := os.O_RDONLY
+	if mode&Write != 0 {
+		flag = os.O_RDWR
+	}
+	host, err := v.root.OpenFile(n.hostPath(), flag|neverBlock, 0)
+	if err != nil {
+		return nil, err
+	}
+	n.stat, err = host.Stat()
+	switch {
+	case err != nil:
+	case !n.stat.Mode().IsRegular():
+		err = ncp.ErrFailure
+	case n.stat.Size() > MaxFileSize:
+		// A copy of the first 4 GiB would pass for the whole file.
+		v.log.Warn("a file of 4 GiB or more cannot be served: split it on the host", "file", n.hostPath())
+		err = ncp.ErrNoOpenRights
+	}
+	if err != nil {
+		host.Close()
+		return nil, err
+	}
+	v.open.count(n.path, +1)
+	mayDate := mode&Write != 0 || u.rights(n.path).has(MayModify)
+	return &File{host: host, path: n.path, hostPath: n.hostPath(), mode: mode, mayDate: mayDate}, nil
+}

@@ -1,0 +1,91 @@
+package volume
+
+import (
+	"strings"
+
+	"ncpd/ncp"
+)
+
+// MaxPath is the length of the longest full path, which must fit a counted string.
+const MaxPath = 255
+
+// A Path names a file or directory that need not exist. Its last name may be a
+// pattern. Paths that name the same thing are equal; the zero Path names nothing.
+type Path struct {
+	v     *volume
+	names string // folded and joined with slashes; empty for the top directory
+}
+
+// IsZero reports whether p names nothing.
+func (p Path) IsZero() bool { return p.v == nil }
+
+// Volume returns the number and name of p's volume.
+func (p Path) Volume() (number uint8, name string) { return p.v.number, p.v.name }
+
+// String returns the full path, such as SYS:PUBLIC/DOS.
+func (p Path) String() string { return p.v.name + ":" + p.names }
+
+func (p Path) child(name string) Path {
+	if p.names != "" {
+		name = p.names + "/" + name
+	}
+	return Path{p.v, name}
+}
+
+// split returns p's directory and last name. The top directory is its own parent.
+func (p Path) split() (dir Path, name string) {
+	slash := strings.LastIndexByte(p.names, '/')
+	return Path{p.v, p.names[:max(slash, 0)]}, p.names[slash+1:]
+}
+
+func (p Path) tooLong() bool { return len(p.v.name)+len(":")+len(p.names) > MaxPath }
+
+// within reports whether the joined names are dir or lie below it.
+func within(names, dir string) bool {
+	rest, ok := strings.CutPrefix(names, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Parse reads a path as a station sends it. Unless it names a volume it starts
+// at base, which may then not be zero. It does not look at the disk.
+func (s *Set) Parse(base Path, wire []byte) (Path, error) {
+	text := strings.ReplaceAll(string(ncp.BeforeNUL(wire)), `\`, "/")
+	p := base
+	if prefix, rest, found := strings.Cut(text, ":"); found {
+		var err error
+		// A server's name may come first, as in LAB/SYS:PUBLIC.
+		if p, err = s.Named(prefix[strings.LastIndexByte(prefix, '/')+1:]); err != nil {
+			return Path{}, err
+		}
+		text = rest
+	} else if base.IsZero() {
+		return Path{}, ncp.ErrBadPath
+	} else if strings.HasPrefix(text, "/") {
+		p = base.v.top()
+	}
+	for name := range strings.SplitSeq(p.v.alphabet.fold(text), "/") {
+		if strings.Trim(name, ".") != "" {
+			p = p.child(trimBareDot(name))
+			continue
+		}
+		// Each dot after the first goes up one level.
+		for range len(name) - 1 {
+			if p.names == "" {
+				return Path{}, ncp.ErrBadPath
+			}
+			p, _ = p.split()
+		}
+	}
+	if p.tooLong() {
+		return Path{}, ncp.ErrBadPath
+	}
+	return p, nil
+}
+
+// trimBareDot turns NAME. into NAME. In a pattern the dot means "no extension", and stays.
+func trimBareDot(name string) string {
+	if isPattern(name) {
+		return name
+	}
+	return strings.TrimSuffix(name, ".")
+}

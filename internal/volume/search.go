@@ -1,0 +1,101 @@
+package volume
+
+import (
+	"container/list"
+	"math"
+	"sync"
+
+	"ncpd/ncp"
+)
+
+// A Position is where a search stands in a directory. It is all the state
+// there is, so searches may nest, and be abandoned, without limit.
+type Position uint16
+
+// Start is the position before the first entry.
+const Start Position = 0xFFFF
+
+// Search returns the first entry after a position that fits p's last name and
+// the search attributes. At the end it returns ErrFailure.
+func (u User) Search(p Path, search Attributes, after Position) (Info, Position, error) {
+	dir, pattern, err := u.enterParent(p)
+	if err != nil {
+		return Info{}, 0, err
+	}
+	for n := range dir.matching(u, pattern, search, int(after+1)) {
+		if n.slot < maxSlots {
+			return n.info(), Position(n.slot), nil
+		}
+		if isPattern(pattern) {
+			p.v.log.Warn("a search cannot reach the end of a folder: split it on the host", "folder", dir.host, "limit", maxSlots)
+			return Info{}, 0, ncp.ErrNoMemory
+		}
+		if after == Start {
+			return n.info(), maxSlots - 1, nil
+		}
+	}
+	return Info{}, 0, ncp.ErrFailure
+}
+
+// Pattern returns the path of a station's name or pattern in the directory p.
+// Unlike in Parse, dots and slashes lead nowhere.
+func (p Path) Pattern(wire []byte) (Path, error) {
+	name := trimBareDot(p.v.alphabet.fold(string(ncp.BeforeNUL(wire))))
+	child := p.child(name)
+	if parent, last := child.split(); last == "" || parent != p {
+		return Path{}, ncp.ErrFailure
+	}
+	return child, nil
+}
+
+// maxNumbered is how many directories can be searched by number at once.
+const maxNumbered = math.MaxUint16 - 1
+
+// directoryNumbers gives directories the 16-bit numbers by which stations
+// continue searches. No call ends a search, so the longest unused is taken back.
+type directoryNumbers struct {
+	mu       sync.Mutex // guards the rest
+	byPath   map[Path]uint16
+	byNumber []numbered // from 1
+	recent   list.List  // of uint16, the latest in front
+}
+
+type numbered struct {
+	path  Path
+	place *list.Element
+}
+
+// Number returns a number for a directory, which grants no rights to it.
+func (s *Set) Number(dir Path) uint16 {
+	d := &s.numbers
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.byPath == nil {
+		d.byPath = map[Path]uint16{}
+	}
+	number, known := d.byPath[dir]
+	switch {
+	case known:
+	case len(d.byNumber) < maxNumbered:
+		number = uint16(len(d.byNumber) + 1)
+		d.byNumber = append(d.byNumber, numbered{place: d.recent.PushFront(number)})
+	default:
+		number = d.recent.Back().Value.(uint16)
+		delete(d.byPath, d.byNumber[number-1].path)
+	}
+	d.byPath[dir], d.byNumber[number-1].path = number, dir
+	d.recent.MoveToFront(d.byNumber[number-1].place)
+	return number
+}
+
+// Numbered returns the directory that has a number.
+func (s *Set) Numbered(number uint16) (Path, error) {
+	d := &s.numbers
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if number == 0 || int(number) > len(d.byNumber) {
+		return Path{}, ncp.ErrFailure
+	}
+	d.recent.MoveToFront(d.byNumber[number-1].place)
+	return d.byNumber[number-1].path, nil
+}

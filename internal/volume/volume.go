@@ -1,0 +1,140 @@
+// Package volume serves host folders as NetWare volumes in the DOS name space.
+//
+// Names and paths are bytes of the stations' code page. An error for a station
+// is an [ncp.Code]. Everything may wait for the disk, except what a [Path]
+// does by itself.
+package volume
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"ncpd/internal/codepage"
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// MaxVolumes is NetWare's limit. Volumes are numbered from 0, which is SYS.
+const MaxVolumes = 64
+
+// The umask decides what other users of the host may do.
+const (
+	fileMode   = 0o666
+	folderMode = 0o777
+)
+
+// Config is what Open needs.
+type Config struct {
+	SYS      string // the host folder
+	Store    *store.Store
+	CodePage codepage.Page
+	Location *time.Location // of the files' dates; the host's if nil
+	Log      *slog.Logger
+}
+
+// A Set is a server's volumes.
+type Set struct {
+	volumes []*volume
+	numbers directoryNumbers
+}
+
+type volume struct {
+	number   uint8
+	name     string
+	root     *os.Root
+	alphabet *alphabet
+	location *time.Location
+	log      *slog.Logger
+	listings listingCache
+	records  *records
+	open     openFiles
+
+	// change makes one step of checking a name and then opening, making,
+	// altering or removing it. Searches, reads and writes do not take it.
+	change sync.Mutex
+}
+
+// Open opens the volumes, and makes SYS and its standard directories if they are missing.
+func Open(config Config) (*Set, error) {
+	if err := config.CodePage.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Set{}
+	if err := s.mount("SYS", config.SYS, config); err != nil {
+		return nil, fmt.Errorf("volume SYS needs a folder that ncpd may write at %s: %w", config.SYS, err)
+	}
+	for _, name := range []string{"LOGIN", "PUBLIC", "SYSTEM", "MAIL"} {
+		if _, err := s.volumes[0].ensureDirectory(s.volumes[0].top().child(name)); err != nil {
+			s.Close()
+			return nil, fmt.Errorf("cannot make the folder %s in %s: %w: check the permissions, and that nothing else has that name", name, config.SYS, err)
+		}
+	}
+	return s, nil
+}
+
+func (s *Set) mount(name, folder string, config Config) error {
+	records, err := loadRecords(config.Store, name)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, folderMode); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	s.volumes = append(s.volumes, &volume{
+		number:   uint8(len(s.volumes)),
+		name:     name,
+		root:     root,
+		alphabet: newAlphabet(config.CodePage),
+		location: cmp.Or(config.Location, time.Local),
+		log:      cmp.Or(config.Log, slog.Default()).With("volume", name),
+		records:  records,
+	})
+	return nil
+}
+
+// Close lets go of the host folders. Open files stay usable.
+func (s *Set) Close() error {
+	var err error
+	for _, v := range s.volumes {
+		err = errors.Join(err, v.root.Close())
+	}
+	return err
+}
+
+// Root returns the top directory of the volume with a number.
+func (s *Set) Root(number uint8) (Path, error) {
+	if int(number) >= len(s.volumes) {
+		return Path{}, ncp.ErrNoSuchVolume
+	}
+	return s.volumes[number].top(), nil
+}
+
+// Named returns the top directory of the volume with a name.
+func (s *Set) Named(name string) (Path, error) {
+	for _, v := range s.volumes {
+		if v.alphabet.fold(name) == v.name {
+			return v.top(), nil
+		}
+	}
+	return Path{}, ncp.ErrNoSuchVolume
+}
+
+// Login returns SYS:LOGIN.
+func (s *Set) Login() Path { return s.volumes[0].top().child("LOGIN") }
+
+// Space returns the size of the disk under p's volume, and how much is free, in bytes.
+func (p Path) Space() (total, free uint64, err error) {
+	total, free, err = diskSpace(p.v.root.Name())
+	return total, free, p.v.refusal(err, ncp.ErrIO)
+}
+
+func (v *volume) top() Path { return Path{v: v} }
