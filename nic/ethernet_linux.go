@@ -57,7 +57,10 @@ func openCard(name string, log *slog.Logger) (card, error) {
 	if !c.running {
 		c.log.Warn("waiting for the interface: check its cable, or run: ip link set " + name + " up")
 	}
-	c.watcher.Go(func() { c.watch(ctx) })
+	// Until the watcher listens, the interface could go and come back unseen.
+	listening := make(chan struct{})
+	c.watcher.Go(func() { c.watch(ctx, sync.OnceFunc(func() { close(listening) })) })
+	<-listening
 	return c, nil
 }
 
@@ -152,14 +155,16 @@ func (c *linuxCard) Close() error {
 	return c.socket.Load().close()
 }
 
-// watch follows the interface until ctx ends.
-func (c *linuxCard) watch(ctx context.Context) {
+// watch follows the interface until ctx ends. It calls listening after each
+// attempt to subscribe to netlink's events.
+func (c *linuxCard) watch(ctx context.Context, listening func()) {
 	var reported string
 	for {
-		err := c.follow(ctx)
+		err := c.follow(ctx, listening)
 		if ctx.Err() != nil {
 			return
 		}
+		c.running = false // an outage may have been missed, so report a recovery
 		if err.Error() != reported {
 			reported = err.Error()
 			c.log.Warn("cannot follow the interface; trying again", "error", err)
@@ -173,16 +178,17 @@ func (c *linuxCard) watch(ctx context.Context) {
 }
 
 // follow acts on netlink's events until it fails or ctx ends.
-func (c *linuxCard) follow(ctx context.Context) error {
+func (c *linuxCard) follow(ctx context.Context, listening func()) error {
 	ctx, unsubscribe := context.WithCancel(ctx)
 	defer unsubscribe()
 	updates := make(chan netlink.LinkUpdate)
-	if err := netlink.LinkSubscribe(updates, ctx.Done()); err != nil {
+	err := netlink.LinkSubscribe(updates, ctx.Done())
+	listening()
+	if err != nil {
 		return err
 	}
 	// Look once after subscribing, so that no change falls between the two.
-	err := c.refresh()
-	if err != nil {
+	if err = c.refresh(); err != nil {
 		unsubscribe()
 	}
 	// Read to the end even after a failure, or netlink's goroutine never ends.

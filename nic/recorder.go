@@ -58,6 +58,9 @@ func (r *Recorder) add(frame ipx.Frame) {
 	if r.failed {
 		return // a torn record would make the rest unreadable
 	}
+	if frame.Framing == ipx.Tunnel {
+		frame.Source, frame.Destination = tunnelMAC(frame.Source), tunnelMAC(frame.Destination)
+	}
 	r.frame = ipx.AppendFrame(r.frame[:0], frame)
 	r.record.Reset()
 	info := gopacket.CaptureInfo{Timestamp: time.Now(), CaptureLength: len(r.frame), Length: len(r.frame)}
@@ -69,6 +72,15 @@ func (r *Recorder) add(frame ipx.Frame) {
 		r.failed = true
 		cmp.Or(r.Log, slog.Default()).Error("cannot write the capture; carrying on without it", "error", err)
 	}
+}
+
+// tunnelMAC clears the group bit, which a node made from 127.0.0.1 has, and
+// which Wireshark would warn of on every frame.
+func tunnelMAC(node ipx.Node) ipx.Node {
+	if node != ipx.Broadcast {
+		node[0] &^= 1
+	}
+	return node
 }
 
 type recordedLink struct {

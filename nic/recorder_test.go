@@ -62,6 +62,9 @@ func TestRecorder(t *testing.T) {
 		{ipx.EthernetII, hub.Node(), dosbox.Node(), "four"},
 	} {
 		want := ipx.AppendFrame(nil, ipx.Frame{Framing: c.framing, Source: c.from, Destination: c.to, Packet: packetOf(c.from, c.to, c.text)})
+		if c.framing == ipx.EthernetII {
+			want[0], want[6] = 126, 126 // 127 would make them group addresses
+		}
 		if got, _, err := reader.ReadPacketData(); err != nil || !bytes.Equal(got, want) {
 			t.Errorf("recorded %x, %v; want %x", got, err, want)
 		}
