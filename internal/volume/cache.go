@@ -68,7 +68,7 @@ func (c *listingCache) trim() {
 	const spared = maxCachedFolders / 4
 	for len(c.byHost) > maxCachedFolders || c.names > maxCachedNames {
 		queue := &c.unchanged
-		if queue.Len() <= spared && c.changed.Len() > queue.Len() {
+		if queue.Len() <= spared && c.changed.Len() >= queue.Len() {
 			queue = &c.changed
 		}
 		item := queue.Remove(queue.Back()).(*cached)

@@ -1,0 +1,125 @@
+package volume
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"ncpd/ncp"
+)
+
+func numberedFiles(dir string, count int) (names []string) {
+	for i := range count {
+		names = append(names, fmt.Sprintf("%s/f%05d.dat", dir, i))
+	}
+	return names
+}
+
+func TestSearchMeetsEachFileOnceWhileTheFolderChanges(t *testing.T) {
+	for name, step := range map[string]func(f *fixture, found string){
+		"erase":  func(f *fixture, found string) { f.ok(supervisor.Erase(f.at("D/"+found), 0)) },
+		"rename": func(f *fixture, found string) { f.ok(supervisor.Rename(f.at("D/"+found), 0, f.at("D/Z*.*"))) },
+		"create": func(f *fixture, found string) { f.ok(f.tryCreate(supervisor, "D/"+renamed("A*.NEW", found), false)) },
+		"host":   func(f *fixture, found string) { f.put("D/" + renamed("A*.NEW", found)) },
+		"nest":   func(f *fixture, _ string) { f.list(supervisor, "D/*", 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, numberedFiles("D", 20)...)
+			at := Start
+			for i := range 20 {
+				info, next, err := supervisor.Search(f.at("D/*.DAT"), 0, at)
+				f.ok(err)
+				equal(t, info.Name, fmt.Sprintf("F%05d.DAT", i))
+				step(f, info.Name)
+				at = next
+			}
+			_, _, err := supervisor.Search(f.at("D/*.DAT"), 0, at)
+			f.is(err, ncp.ErrFailure)
+		})
+	}
+}
+
+// putUnnoticed adds a file as if within one tick of a coarse clock.
+func (f *fixture) putUnnoticed(dir, name string) {
+	before, err := os.Stat(f.host(dir))
+	f.ok(err)
+	f.put(dir + "/" + name)
+	f.ok(os.Chtimes(f.host(dir), time.Time{}, before.ModTime()))
+}
+
+func TestHostChangesShowUp(t *testing.T) {
+	f := newFixture(t, "D/a")
+	equal(t, f.list(supervisor, "D/*", 0), "A")
+	f.putUnnoticed("D", "b")
+	equal(t, f.list(supervisor, "D/*", 0), "A B")
+	f.ok(os.Remove(f.host("D/a")))
+	f.ok(os.WriteFile(f.host("D/b"), []byte("longer"), 0o666))
+	equal(t, f.list(supervisor, "D/*", 0), "B")
+	equal(t, f.info("D/B", 0).Size, 6)
+}
+
+func TestLargeFolderIsNotReadForEachName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, numberedFiles("D", 2*cheapToRead)...)
+		dir, err := f.at("D").walk()
+		f.ok(err)
+		for i := range 50 {
+			f.ok(f.tryOpen(supervisor, fmt.Sprintf("D/F%05d.DAT", i), Read))
+			f.is(f.tryOpen(supervisor, "D/MISSING", Read), ncp.ErrFailure)
+			f.ok(f.tryCreate(supervisor, fmt.Sprintf("D/N%d", i), false))
+		}
+		equal(t, dir.reads, 1)
+
+		f.putUnnoticed("D", "lower")
+		f.ok(f.tryOpen(supervisor, "D/LOWER", Read))
+		f.putUnnoticed("D", "Mixed")
+		time.Sleep(clockGrain)
+		f.ok(f.tryOpen(supervisor, "D/MIXED", Read))
+		f.putUnnoticed("D", "Late")
+		time.Sleep(maxListingAge)
+		f.ok(f.tryOpen(supervisor, "D/LATE", Read))
+	})
+}
+
+func TestCacheIsBoundedAndKeepsChangedListings(t *testing.T) {
+	f := newFixture(t, "D/a", "D/b")
+	v := f.volumes[0]
+	_, at, err := supervisor.Search(f.at("D/*"), 0, Start)
+	f.ok(err)
+	f.ok(supervisor.Erase(f.at("D/A"), 0))
+	for i := range 2 * maxCachedFolders {
+		v.listings.resized(v.listings.get(v, fmt.Sprint(i)), 100, false)
+	}
+	if len(v.listings.byHost) > maxCachedFolders || v.listings.names > maxCachedNames {
+		t.Errorf("%d folders and %d names are cached", len(v.listings.byHost), v.listings.names)
+	}
+	info, _, err := supervisor.Search(f.at("D/*"), 0, at)
+	f.ok(err)
+	equal(t, info.Name, "B")
+}
+
+func TestDirectoryNumbersInUseAreKept(t *testing.T) {
+	f := newFixture(t)
+	outer := f.Number(f.Login())
+	for i := range maxNumbered + 100 {
+		inner := f.Login().child(fmt.Sprint(i))
+		for number, want := range map[uint16]Path{f.Number(inner): inner, outer: f.Login()} {
+			got, err := f.Numbered(number)
+			f.ok(err)
+			equal(t, got, want)
+		}
+	}
+	equal(t, len(f.numbers.byPath), maxNumbered)
+	_, err := f.Numbered(0)
+	f.is(err, ncp.ErrFailure)
+}
+
+func BenchmarkOpenAmong50000(b *testing.B) {
+	f := newFixture(b, numberedFiles("D", 50_000)...)
+	f.ok(f.tryOpen(supervisor, "D/F00000.DAT", Read))
+	for b.Loop() {
+		f.ok(f.tryOpen(supervisor, "D/F31337.DAT", Read))
+	}
+}
