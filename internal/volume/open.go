@@ -120,7 +120,7 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 		}
 	}
 	if err != nil {
-		f.release()
+		_ = f.release() // the first error says more
 		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
 	}
 	return f, n.info(), nil
