@@ -1,0 +1,187 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ncpd/internal/password"
+	"ncpd/ipx"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+const defaultBufferSize = 512
+
+// errMustWait is a handler's way to be run again outside the loop, when it
+// finds that this request needs the disk after all.
+var errMustWait = errors.New("the call must leave the loop")
+
+// A conn is one station's connection.
+type conn struct {
+	server *Server
+	number uint16
+	peer   peer
+	ctx    context.Context // ends with the connection; a call that waits long watches it
+	cancel context.CancelFunc
+
+	login    atomic.Pointer[login] // nil before login; other stations read it
+	mailbox  mailbox
+	watchdog *time.Timer
+	running  sync.WaitGroup // the call that has left the loop
+
+	mu           sync.Mutex // guards the fields down to the blank line, and the rest unless busy
+	last         [ncp.RequestHeaderSize]byte
+	busy         bool // the last request is being worked on outside the loop
+	ending       bool
+	reconnecting bool // a new connection is to take the slot
+	lastHeard    time.Time
+	polls        int
+	working      [ncp.ReplyHeaderSize]byte
+
+	// These belong to the running call.
+	call       *call
+	request    []byte // a copy, once the call has left the loop
+	task       uint8
+	in         ncp.Reader // the request's fields
+	out        ncp.Writer // the reply, header included; kept to answer a repeat
+	bufferSize int        // the most file data in one packet
+	key        *password.Key
+	files      fileState
+	queues     *qms.Session
+	jobTypes   []uint16
+	borrowed   borrowedRights
+	spool      spool
+}
+
+func (c *conn) header() ncp.Header { return c.last[:] }
+
+// receive takes a request or 5555. It reports false if the connection is over.
+func (c *conn) receive(h ncp.Header) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	last := c.header()
+	ahead := int8(h.Sequence() - last.Sequence())
+	repeat := h.Type() == last.Type() && ahead == 0
+	switch {
+	case c.ending && (!repeat || h.Type() != ncp.DestroyConnection):
+		return false
+	case h.Type() == ncp.Request && last.Type() == ncp.Request && ahead < 0:
+		c.server.drops[dropStale].Add(1)
+		return true
+	}
+	c.lastHeard, c.polls = time.Now(), 0
+	switch {
+	case h.Type() == ncp.DestroyConnection && !c.ending:
+		copy(c.last[:], h)
+		c.end()
+	case c.busy || c.ending:
+		c.signal(ncp.Working, h)
+	case repeat:
+		c.send()
+	default:
+		copy(c.last[:], h)
+		c.start(h)
+	}
+	return true
+}
+
+// signal sends a bare header, leaving the saved reply alone. The caller holds c.mu.
+func (c *conn) signal(t ncp.PacketType, request ncp.Header) {
+	header := ncp.AppendHeader(c.working[:0], t, request.Sequence(), c.number, request.Task())
+	c.peer.transport.reply(c.peer, append(header, 0, 0))
+}
+
+// send sends the saved reply. The caller holds c.mu.
+func (c *conn) send() {
+	c.out[ncp.ReplyHeaderSize-1] = 0
+	if c.mailbox.waiting() {
+		c.out[ncp.ReplyHeaderSize-1] = ncp.StatusMessageWaiting
+	}
+	c.peer.transport.reply(c.peer, c.out)
+}
+
+// start runs a new request. The caller holds c.mu.
+func (c *conn) start(packet ncp.Header) {
+	c.task = packet.Task()
+	c.out = append(ncp.AppendHeader(c.out[:0], ncp.Reply, packet.Sequence(), c.number, c.task), 0, 0)
+	row, fields, err := lookUp(packet)
+	if err == nil {
+		c.call, err = row, errMustWait
+		if row.flags&waits == 0 {
+			err = c.run(fields)
+		}
+	}
+	if !errors.Is(err, errMustWait) {
+		c.finish(err)
+		return
+	}
+	c.request, c.busy = append(c.request[:0], fields...), true
+	c.running.Add(1)
+	started := c.server.leaveLoop(func() {
+		defer c.running.Done()
+		err := c.run(c.request)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.busy = false
+		if !c.ending {
+			c.finish(err)
+		}
+	})
+	if !started {
+		c.running.Done()
+	}
+}
+
+// inLoop reports whether the running call holds up its link.
+func (c *conn) inLoop() bool { return !c.busy }
+
+func (c *conn) run(fields []byte) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.server.config.Log.Error("fault in a call: please report it", "call", c.call.name, "fault", fault, "stack", string(debug.Stack()))
+			err = ncp.ErrFailure
+		}
+	}()
+	if err := c.admit(c.call); err != nil {
+		return err
+	}
+	c.in, c.out = ncp.NewReader(fields), c.out[:ncp.ReplyHeaderSize]
+	return c.call.handle(c)
+}
+
+// finish sends the reply, which after an error has no data. The caller holds c.mu.
+func (c *conn) finish(err error) {
+	if err != nil {
+		code, ok := errors.AsType[ncp.Code](err)
+		if !ok {
+			c.server.config.Log.Error("a call failed", "call", c.call.name, "connection", c.number, "error", err)
+			code = ncp.ErrFailure
+		}
+		c.out = c.out[:ncp.ReplyHeaderSize]
+		c.out[ncp.ReplyHeaderSize-2] = byte(code)
+	}
+	c.send()
+}
+
+// room returns how many more bytes fit in the reply. Lists keep within the
+// negotiated buffer, which is all that a station is sure to have.
+func (c *conn) room() int { return ncp.ReplyHeaderSize + c.bufferSize - len(c.out) }
+
+func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
+	c := &conn{
+		server: s, number: number, peer: from, lastHeard: time.Now(),
+		out: make(ncp.Writer, 0, ipx.MaxFrame), bufferSize: defaultBufferSize,
+		queues: s.config.Queues.Session(0, uint32(number)),
+	}
+	copy(c.last[:], h)
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.resetFiles()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.watchdog = time.AfterFunc(firstPollAfter, c.watch)
+	return c
+}

@@ -1,0 +1,132 @@
+package server
+
+import (
+	"time"
+
+	"ncpd/ncp"
+)
+
+// NetWare's watchdog times.
+const (
+	firstPollAfter = 4*time.Minute + 56600*time.Millisecond
+	pollInterval   = 59300 * time.Millisecond
+	maxPolls       = 10
+)
+
+// connect answers 1111. A peer that has a connection gets the same number
+// again, once all that the old one held is free.
+func (s *Server) connect(from peer, h ncp.Header) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	old := s.byPeer[from]
+	if old == nil {
+		number := s.freeSlot()
+		if number == 0 {
+			s.refuse(from, h, ncp.ErrNoFreeSlot, ncp.StatusNoConnection)
+			return
+		}
+		s.install(newConn(s, number, from, h))
+		return
+	}
+	old.mu.Lock()
+	defer old.mu.Unlock()
+	unused := old.header().Type() == ncp.CreateConnection && !old.ending
+	copy(old.last[:], h)
+	if unused {
+		old.lastHeard, old.polls = time.Now(), 0
+		old.signal(ncp.Reply, h)
+		return
+	}
+	old.reconnecting = true
+	if !old.ending {
+		old.end()
+	}
+}
+
+func (s *Server) freeSlot() uint16 {
+	for number := uint16(1); number <= maxConnections; number++ {
+		if s.slots[number].Load() == nil {
+			return number
+		}
+	}
+	return 0
+}
+
+// install enters a new connection and answers its 1111. The caller holds s.mu.
+func (s *Server) install(c *conn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.slots[c.number].Store(c)
+	s.byPeer[c.peer] = c
+	s.inUse.Store(int32(len(s.byPeer)))
+	s.mostUsed.Store(max(s.mostUsed.Load(), s.inUse.Load()))
+	c.signal(ncp.Reply, c.header())
+}
+
+// end closes the connection, once its running call is over, and then answers the
+// 5555 or 1111 that asked for it, if any. The caller holds c.mu.
+func (c *conn) end() {
+	s := c.server
+	c.ending = true
+	c.watchdog.Stop()
+	c.cancel()
+	s.leaveLoop(func() {
+		c.running.Wait()
+		c.release()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.reconnecting {
+			s.install(newConn(s, c.number, c.peer, c.header()))
+			return
+		}
+		s.slots[c.number].Store(nil)
+		delete(s.byPeer, c.peer)
+		s.inUse.Add(-1)
+		if c.header().Type() == ncp.DestroyConnection {
+			c.signal(ncp.Reply, c.header())
+		}
+	})
+}
+
+// release frees all that the station holds, and logs it out.
+func (c *conn) release() {
+	if !c.server.stopping.Load() {
+		c.interruptSpool()
+		if err := c.queues.Close(); err != nil {
+			c.server.config.Log.Error("cannot settle a station's jobs", "connection", c.number, "error", err)
+		}
+	}
+	c.discardSpool()
+	c.resetFiles()
+	c.server.binderyCloser.CompareAndSwap(c, nil)
+	c.login.Store(nil)
+	c.mailbox.clear()
+	c.queues, c.borrowed = c.server.config.Queues.Session(0, uint32(c.number)), borrowedRights{}
+}
+
+func (c *conn) heard() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastHeard, c.polls = time.Now(), 0
+}
+
+// watch is the watchdog. Requests only note their time, so that the timer need
+// not be touched for each of them.
+func (c *conn) watch() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch silence := time.Since(c.lastHeard); {
+	case c.ending || c.server.stopping.Load():
+	case silence < firstPollAfter:
+		c.watchdog.Reset(firstPollAfter - silence)
+	case c.polls < maxPolls:
+		c.polls++
+		c.peer.transport.poll(c.peer, c.number)
+		c.watchdog.Reset(pollInterval)
+	default:
+		c.server.config.Log.Info("a station stopped answering, so its connection is cleared", "connection", c.number, "station", c.peer.station)
+		c.end()
+	}
+}

@@ -1,0 +1,171 @@
+// Package server answers the NetWare Core Protocol. It is a part of the ncpd
+// server: package ncptest starts a whole one, and package client talks to it.
+//
+// A request is answered on the goroutine that read it, without allocating,
+// unless its call may wait for the disk; then it gets a goroutine of its own,
+// so that no station waits for another.
+package server
+
+import (
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ncpd/bindery"
+	"ncpd/internal/volume"
+	"ncpd/ipx"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+const maxConnections = 1000
+
+// Config is what a Server works with.
+type Config struct {
+	Bindery  *bindery.Bindery
+	Queues   *qms.Engine
+	Volumes  *volume.Set
+	Location *time.Location // of the stations' clocks
+	SpoolDir string         // a host folder outside every volume, for the spool calls
+	Log      *slog.Logger
+
+	AllowUnencryptedPasswords bool
+}
+
+// A Server holds the stations' connections.
+type Server struct {
+	config Config
+
+	// slots is written under mu and read without it. Slot 0 stays empty.
+	slots [maxConnections + 1]atomic.Pointer[conn]
+
+	mu      sync.Mutex // guards the fields below; taken before any conn's mu
+	byPeer  map[peer]*conn
+	refusal [ncp.ReplyHeaderSize]byte // for replies that belong to no connection
+
+	inUse, mostUsed atomic.Int32 // written under mu
+	stopping        atomic.Bool
+	work            sync.RWMutex // read-held by whatever runs outside the loop, so that Close can wait
+	binderyCloser   atomic.Pointer[conn]
+	drops           [len(dropNames)]atomic.Uint64
+}
+
+// A peer is where requests come from and how replies get back. A connection
+// belongs to one peer: an IPX address alone is only a claim.
+type peer struct {
+	transport transport
+	station   ipx.Station
+}
+
+type transport interface {
+	reply(to peer, packet []byte)
+	poll(to peer, connection uint16)   // asks whether the station is still there
+	notify(to peer, connection uint16) // says that a message waits
+	maxPacket(to peer) int             // of NCP, header included
+}
+
+type dropReason int
+
+const (
+	dropShort dropReason = iota
+	dropType
+	dropStale
+	dropWatchdog
+)
+
+var dropNames = [...]string{
+	dropShort:    "NCP packet shorter than its header",
+	dropType:     "NCP packet that is no request",
+	dropStale:    "NCP request from behind the sequence",
+	dropWatchdog: "watchdog answer for no connection",
+}
+
+// New returns a server with no connections.
+func New(config Config) *Server {
+	return &Server{config: config, byPeer: map[peer]*conn{}}
+}
+
+// Drops returns how many packets were dropped, for each reason that has occurred.
+func (s *Server) Drops() map[string]uint64 {
+	drops := map[string]uint64{}
+	for reason, name := range dropNames {
+		if n := s.drops[reason].Load(); n > 0 {
+			drops[name] = n
+		}
+	}
+	return drops
+}
+
+// Close waits for running calls and closes the stations' files. Call it after
+// the links have stopped. Jobs stay as they are: a shutdown is not a job
+// server's failure, which could remove one.
+func (s *Server) Close() {
+	s.stopping.Store(true)
+	for c := range s.connections {
+		c.cancel()
+	}
+	s.work.Lock()
+	defer s.work.Unlock()
+	for c := range s.connections {
+		c.watchdog.Stop()
+		c.release()
+	}
+}
+
+func (s *Server) connections(yield func(*conn) bool) {
+	for i := range s.slots {
+		if c := s.slots[i].Load(); c != nil && !yield(c) {
+			return
+		}
+	}
+}
+
+func (s *Server) connection(number uint32) *conn {
+	if number > maxConnections {
+		return nil
+	}
+	return s.slots[number].Load()
+}
+
+// leaveLoop runs f on a goroutine that Close waits for. It reports false if the
+// server is closing and f will not run.
+func (s *Server) leaveLoop(f func()) bool {
+	if !s.work.TryRLock() {
+		return false
+	}
+	go func() {
+		defer s.work.RUnlock()
+		f()
+	}()
+	return true
+}
+
+func (s *Server) now() time.Time { return time.Now().In(s.config.Location) }
+
+// handle takes one packet, which it does not keep.
+func (s *Server) handle(from peer, packet []byte) {
+	if len(packet) < ncp.RequestHeaderSize {
+		s.drops[dropShort].Add(1)
+		return
+	}
+	h := ncp.Header(packet)
+	switch h.Type() {
+	case ncp.CreateConnection:
+		s.connect(from, h)
+	case ncp.Request, ncp.DestroyConnection:
+		if c := s.connection(uint32(h.Connection())); c == nil || c.peer != from || !c.receive(h) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.refuse(from, h, 0, ncp.StatusBadConnection)
+		}
+	default:
+		s.drops[dropType].Add(1)
+	}
+}
+
+// refuse answers a request that has no connection. The caller holds s.mu.
+func (s *Server) refuse(to peer, h ncp.Header, code ncp.Code, status uint8) {
+	header := ncp.AppendHeader(s.refusal[:0], ncp.Reply, h.Sequence(), h.Connection(), h.Task())
+	to.transport.reply(to, append(header, byte(code), status))
+}
