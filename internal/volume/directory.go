@@ -14,19 +14,13 @@ func (u User) Rights(dir Path) (Rights, error) {
 	return u.rights(dir), nil
 }
 
-// Describe returns what there is to know of a directory. A volume's top has no name.
-func (u User) Describe(p Path) (Info, error) {
-	dir, err := u.enter(p)
+// DescribeVolume describes the top directory of p's volume, which no search finds.
+func (p Path) DescribeVolume() (Info, error) {
+	stat, err := p.v.root.Stat(".")
 	if err != nil {
-		return Info{}, err
+		return Info{}, p.v.refusal(err, ncp.ErrBadPath)
 	}
-	_, name := p.split()
-	n, ok := dir.node(entry{name: name, host: "."})
-	if !ok {
-		return Info{}, ncp.ErrBadPath
-	}
-	n.path = p
-	return n.info(), nil
+	return node{path: p.v.top(), stat: stat}.info(), nil
 }
 
 // MakeDirectory makes a directory in one that exists.

@@ -19,6 +19,9 @@ type Path struct {
 // IsZero reports whether p names nothing.
 func (p Path) IsZero() bool { return p.v == nil }
 
+// IsTop reports whether p is a volume's top directory.
+func (p Path) IsTop() bool { return p.names == "" }
+
 // Volume returns the number and name of p's volume.
 func (p Path) Volume() (number uint8, name string) { return p.v.number, p.v.name }
 
@@ -70,7 +73,7 @@ func (s *Set) Parse(base Path, wire []byte) (Path, error) {
 		}
 		// Each dot after the first goes up one level.
 		for range len(name) - 1 {
-			if p.names == "" {
+			if p.IsTop() {
 				return Path{}, ncp.ErrBadPath
 			}
 			p, _ = p.split()

@@ -48,7 +48,7 @@ func (u User) rights(p Path) Rights {
 
 // sees reports whether p exists as far as the user can tell: one has rights
 // to it, or it is on the way to something that one has rights to.
-func (u User) sees(p Path) bool { return p.names == "" || u.rights(p) != 0 }
+func (u User) sees(p Path) bool { return p.IsTop() || u.rights(p) != 0 }
 
 func inQueueDirectory(p Path) bool {
 	for name := range strings.SplitSeq(p.names, "/") {

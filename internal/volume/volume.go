@@ -1,8 +1,7 @@
 // Package volume serves host folders as NetWare volumes in the DOS name space.
 //
 // Names and paths are bytes of the stations' code page. An error for a station
-// is an [ncp.Code]. Everything may wait for the disk, except what a [Path]
-// does by itself.
+// is an [ncp.Code]. The methods of [User] and [File] may wait for the disk.
 package volume
 
 import (
