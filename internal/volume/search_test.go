@@ -1,8 +1,10 @@
 package volume
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -114,6 +116,26 @@ func TestDirectoryNumbersInUseAreKept(t *testing.T) {
 	equal(t, len(f.numbers.byPath), maxNumbered)
 	_, err := f.Numbered(0)
 	f.is(err, ncp.ErrFailure)
+}
+
+func TestStationsShareFolders(t *testing.T) {
+	f := newFixture(t, "A/keep", "B/keep")
+	var stations sync.WaitGroup
+	for i := range 8 {
+		dirs := []string{"A", "B", "A"}[i%2:]
+		from, to := f.at(fmt.Sprint(dirs[0], "/F", i)), f.at(fmt.Sprint(dirs[1], "/F", i))
+		stations.Go(func() {
+			for range 50 {
+				err := errors.Join(closed(supervisor.Create(from, 0, false)), supervisor.Rename(from, 0, to))
+				_, _, found := supervisor.Search(to, 0, Start)
+				if err := errors.Join(err, found, supervisor.Erase(to, 0)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	stations.Wait()
+	equal(t, f.list(supervisor, "A/*", 0)+f.list(supervisor, "B/*", 0), "KEEPKEEP")
 }
 
 func BenchmarkOpenAmong50000(b *testing.B) {
