@@ -104,8 +104,11 @@ func (d *document) add(f *form) error {
 	d.width = 0
 	for line := range f.lines {
 		d.drawRules(line)
-		for len(line) > 0 {
+		for range textLayers {
 			line = d.drawText(line)
+		}
+		for i := range line {
+			d.drawText(line[i : i+1])
 		}
 	}
 	d.pdf.TransformEnd()
@@ -127,6 +130,10 @@ func fit(width, height float64) (orientation string, scale float64) {
 	}
 	return "P", portrait
 }
+
+// textLayers is how many overprinted texts on a line are each drawn as words.
+// Any more are drawn a character at a time, which keeps the work linear.
+const textLayers = 4
 
 // operatorBytes is about what one operator takes in a page description.
 const operatorBytes = 40

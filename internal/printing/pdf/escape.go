@@ -8,7 +8,10 @@ import "strings"
 // escape obeys or skips the command after an ESC.
 func (p *printer) escape() {
 	code := byte(p.in.next())
-	if p.typeCommand(code) || p.horizontalCommand(code) || p.verticalCommand(code) || p.skipCommand(code) {
+	for code == esc {
+		code = byte(p.in.next())
+	}
+	if p.in.skipPCL(code) || p.typeCommand(code) || p.horizontalCommand(code) || p.verticalCommand(code) || p.skipCommand(code) {
 		return
 	}
 	switch code {
@@ -21,8 +24,6 @@ func (p *printer) escape() {
 		p.extendedCommand()
 	case shiftOut, shiftIn, '\r', '\n', '\f':
 		p.control(code)
-	case esc:
-		_ = p.in.UnreadByte()
 	}
 	// Any other command has no parameters.
 }
@@ -155,13 +156,11 @@ func (p *printer) horizontalCommand(code byte) bool {
 			p.tabs, p.tabSize = nil, n
 		}
 	case 'f':
-		vertical, n := in.flag(), in.next()
-		if !vertical {
+		if vertical, n := in.flag(), in.next(); vertical {
+			p.x = p.left
+			p.feed(n * p.spacing)
+		} else {
 			p.moveTo(p.x + n*p.width())
-			break
-		}
-		for range n {
-			p.newLine()
 		}
 	default:
 		return false

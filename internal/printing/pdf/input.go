@@ -8,9 +8,7 @@ import (
 
 // An input reads a job. After its end or an error it yields zeros, so that a
 // truncated command needs no handling of its own.
-type input struct {
-	*bufio.Reader
-}
+type input struct{ *bufio.Reader }
 
 // A source passes on a job's bytes up to maxInput, and keeps the first error,
 // which bufio would report only once.

@@ -87,22 +87,29 @@ func (p *printer) run() error {
 	for p.err == nil {
 		b, err := p.in.ReadByte()
 		switch {
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is the reader's failure, not the job's end
 			p.eject()
 			return p.err
 		case err != nil:
 			return err
-		case b < ' ':
-			p.control(b)
-		case b >= utf8.RuneSelf && p.utf8:
-			_ = p.in.UnreadByte()
-			r, _, _ := p.in.ReadRune()
-			p.print(r)
-		default:
-			p.print(p.decode(b))
 		}
+		p.obey(b)
 	}
 	return p.err
+}
+
+// obey acts on the byte that was just read.
+func (p *printer) obey(b byte) {
+	switch {
+	case b < ' ':
+		p.control(b)
+	case b >= utf8.RuneSelf && p.utf8:
+		_ = p.in.UnreadByte()
+		r, _, _ := p.in.ReadRune()
+		p.print(r)
+	default:
+		p.print(p.decode(b))
+	}
 }
 
 func (p *printer) decode(b byte) rune {

@@ -109,11 +109,33 @@ func (p *printer) skipCharacters() {
 // sequence that was meant for a screen.
 func (in input) skipBracket() {
 	b := in.next()
-	if strings.IndexByte(`-@FIKT\dg`, byte(b)) >= 0 && in.ahead(1) < ' ' || b == 'g' {
+	const image = 'g' // the only long one
+	short := in.ahead(0) < ' ' && in.ahead(1) == 0
+	if b == image || short && strings.IndexByte(`-@FIKT\d`, byte(b)) >= 0 {
 		in.skip(in.word())
 		return
 	}
 	for b >= '0' && b <= '?' {
 		b = in.next()
 	}
+}
+
+// skipPCL skips a stray PCL command, such as a LaserJet's setup string. Read as
+// ESC/P, its letters would be a length that swallows pages of text.
+func (in input) skipPCL(code byte) bool {
+	b := in.ahead(0)
+	group, digit := b >= 'a' && b <= 'z', b >= '0' && b <= '9'
+	switch {
+	case (code == '&' || code == '*') && group:
+	case (code == '(' || code == ')') && (b == 's' || digit):
+	default:
+		return false
+	}
+	// It ends with a capital letter or @.
+	for in.ahead(0) > ' ' {
+		if b := in.next(); b >= '@' && b <= 'Z' {
+			break
+		}
+	}
+	return true
 }
