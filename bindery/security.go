@@ -68,7 +68,9 @@ func (v View) BelongsTo(holder ncp.ObjectID, set string) bool {
 }
 
 // IsManager reports whether the caller is a supervisor or a workgroup manager.
-func (v View) IsManager() bool { return v.IsSupervisor() || v.BelongsTo(ncp.Supervisor, "MANAGERS") }
+func (v View) IsManager() bool { return v.IsSupervisor() || v.BelongsTo(ncp.Supervisor, managers) }
 
 // IsConsoleOperator reports whether the caller is a supervisor or a console operator.
-func (v View) IsConsoleOperator() bool { return v.IsSupervisor() || v.BelongsTo(serverID, "OPERATORS") }
+func (v View) IsConsoleOperator() bool {
+	return v.IsSupervisor() || v.BelongsTo(serverID, consoleOperators)
+}

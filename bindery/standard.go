@@ -13,10 +13,12 @@ const (
 	serverID          ncp.ObjectID = 3 // after SUPERVISOR and EVERYONE
 	defaultServerName              = "NCPD"
 
-	securityEquals = "SECURITY_EQUALS"
-	groupsImIn     = "GROUPS_I'M_IN"
-	groupMembers   = "GROUP_MEMBERS"
-	netAddress     = "NET_ADDRESS"
+	securityEquals   = "SECURITY_EQUALS"
+	groupsImIn       = "GROUPS_I'M_IN"
+	groupMembers     = "GROUP_MEMBERS"
+	managers         = "MANAGERS"
+	consoleOperators = "OPERATORS"
+	netAddress       = "NET_ADDRESS"
 )
 
 func everyone() Ref { return Ref{ncp.TypeGroup, NameOf("EVERYONE")} }
@@ -26,8 +28,13 @@ func (e Editor) populate(serverName string) error {
 	_, bossErr := e.create(boss, 0, 0x31)
 	_, groupErr := e.create(everyone(), 0, 0x31)
 	// Stations look the server up before they log in.
-	_, serverErr := e.create(Ref{ncp.TypeFileServer, NameOf(serverName)}, 0, 0x30)
-	return errors.Join(bossErr, groupErr, serverErr, e.Join(boss, everyone()))
+	server := Ref{ncp.TypeFileServer, NameOf(serverName)}
+	_, serverErr := e.create(server, 0, 0x30)
+	return errors.Join(bossErr, groupErr, serverErr, e.Join(boss, everyone()),
+		// NOVLIB adds to these two without making them.
+		e.CreateProperty(boss, NameOf(managers), Set, 0x31),
+		e.CreateProperty(server, NameOf(consoleOperators), Set, 0x31),
+	)
 }
 
 func (e Editor) nameServer(text string) error {
@@ -65,22 +72,21 @@ func (e Editor) CreateUser(name Name) (ncp.ObjectID, error) {
 
 // Join makes a user a member of a group, in the three sets that say so.
 func (e Editor) Join(user, group Ref) error {
-	for _, link := range []struct {
-		holder, member Ref
-		set            string
-		security       Security
-	}{
-		{group, user, groupMembers, 0x31},
-		{user, group, groupsImIn, 0x31},
-		{user, group, securityEquals, 0x32},
-	} {
-		err := e.CreateProperty(link.holder, NameOf(link.set), Set, link.security)
-		if err == nil || errors.Is(err, ncp.ErrPropertyExists) {
-			err = e.AddMember(link.holder, NameOf(link.set), link.member)
-		}
-		if err != nil && !errors.Is(err, ncp.ErrMemberExists) {
-			return err
-		}
+	return errors.Join(
+		e.Enlist(group, groupMembers, 0x31, user),
+		e.Enlist(user, groupsImIn, 0x31, group),
+		e.Enlist(user, securityEquals, 0x32, group),
+	)
+}
+
+// Enlist sees to it that an object is in a set, making the set if need be.
+func (e Editor) Enlist(holder Ref, set string, security Security, member Ref) error {
+	err := e.CreateProperty(holder, NameOf(set), Set, security)
+	if err == nil || errors.Is(err, ncp.ErrPropertyExists) {
+		err = e.AddMember(holder, NameOf(set), member)
 	}
-	return nil
+	if errors.Is(err, ncp.ErrMemberExists) {
+		return nil
+	}
+	return err
 }

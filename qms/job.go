@@ -81,6 +81,11 @@ func (j *Job) Size() int64 {
 // InService reports whether a job server has the job.
 func (j *Job) InService() bool { return j.Server.Object != 0 }
 
+// Ready reports whether nothing in the job itself keeps it from service.
+func (j *Job) Ready(now time.Time) bool {
+	return !j.InService() && j.Flags&(ncp.JobOpen|ncp.JobUserHold|ncp.JobOperatorHold) == 0 && !j.Due.After(now)
+}
+
 func (j *Job) isOpen() bool { return j.Flags&ncp.JobOpen != 0 }
 
 // hold puts a job that cannot be serviced as it is in an operator's hands.
@@ -92,13 +97,14 @@ func (j *Job) hold(note string) {
 // An Entry is a job with its place in the queue.
 type Entry struct {
 	*Job
+	In       *Queue // nil once the job has left
 	Position int    // 1 is first
 	Next     uint16 // the following job's number, or 0
 }
 
 // Entry returns the job at an index of q.Jobs.
 func (q *Queue) Entry(index int) Entry {
-	entry := Entry{Job: q.Jobs[index], Position: index + 1}
+	entry := Entry{Job: q.Jobs[index], In: q, Position: index + 1}
 	if index+1 < len(q.Jobs) {
 		entry.Next = q.Jobs[index+1].Number
 	}

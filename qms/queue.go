@@ -31,12 +31,13 @@ const defaultParent = "SYS:SYSTEM"
 
 // Settings are what an operator sets for a queue.
 type Settings struct {
-	Flags    ncp.QueueFlags
-	Reason   string // why service is stopped
-	HoldNew  bool   // new jobs start on operator hold
-	Limit    int    // of jobs
-	Printers [Printers]bool
-	Printing string // the built-in print server's settings, opaque here
+	Flags     ncp.QueueFlags
+	Reason    string // why service is stopped
+	HoldNew   bool   // new jobs start on operator hold
+	Limit     int    // of jobs
+	Printers  [Printers]bool
+	Printing  string // the built-in print server's settings, opaque here
+	HasOutput bool   // they make it service the queue
 }
 
 // A Queue is a queue at one moment. It never changes, and must not be altered.
@@ -61,6 +62,7 @@ func (q *Queue) fields(c *store.Codec) {
 		c.Bool(&q.Printers[i])
 	}
 	c.String(&q.Printing)
+	c.Bool(&q.HasOutput)
 }
 
 // edit returns a copy that the change may alter, and stages it.
@@ -79,7 +81,7 @@ func (s *Session) Queue(id ncp.ObjectID) (*Queue, error) { return s.queue(nil, i
 
 // CreateQueue makes a queue's object, its four properties and, under the parent
 // directory, its folder. If also is not nil, it runs in the same commit.
-func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.Editor) error) (ncp.ObjectID, error) {
+func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.Editor, *Settings) error) (ncp.ObjectID, error) {
 	e := s.engine
 	if !s.view(nil).IsSupervisor() {
 		return 0, ncp.ErrNoObjectCreateRights
@@ -107,12 +109,12 @@ func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.
 			return err
 		}
 		e.queueCount.Set(tx, count+1)
-		e.queues.Set(tx, q.ID, q)
-		q.store(tx)
 		if also != nil {
-			return also(editor)
+			if err := also(editor, &q.Settings); err != nil {
+				return err
+			}
 		}
-		return nil
+		return e.settle(tx, e.edit(tx, q))
 	})
 	if err != nil {
 		return 0, err
@@ -207,17 +209,22 @@ func (s *Session) Configure(id ncp.ObjectID, change func(*Settings) error) error
 		if err := change(&q.Settings); err != nil {
 			return err
 		}
-		if q.Limit < 1 || q.Limit > MaxJobLimit {
-			return fmt.Errorf("a queue cannot hold %d jobs: give a limit from 1 to %d", q.Limit, MaxJobLimit)
-		}
-		q.Flags &= ncp.QueueNoNewJobs | ncp.QueueNoNewServers | ncp.QueueNoService
-		if q.Flags&ncp.QueueNoService == 0 {
-			q.Reason = ""
-		}
-		q.store(tx)
-		e.assignPrinters(tx, q)
-		return nil
+		return e.settle(tx, q)
 	})
+}
+
+// settle checks and stores an edited queue's settings.
+func (e *Engine) settle(tx *store.Tx, q *Queue) error {
+	if q.Limit < 1 || q.Limit > MaxJobLimit {
+		return fmt.Errorf("a queue cannot hold %d jobs: give a limit from 1 to %d", q.Limit, MaxJobLimit)
+	}
+	q.Flags &= ncp.QueueNoNewJobs | ncp.QueueNoNewServers | ncp.QueueNoService
+	if q.Flags&ncp.QueueNoService == 0 {
+		q.Reason = ""
+	}
+	q.store(tx)
+	e.assignPrinters(tx, q)
+	return nil
 }
 
 func (e *Engine) assignPrinters(tx *store.Tx, q *Queue) {

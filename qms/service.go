@@ -111,16 +111,15 @@ func (s *Session) pick(tx *store.Tx, queue ncp.ObjectID, want Want) (q *Queue, a
 	case q.Flags&ncp.QueueNoService != 0:
 		return nil, 0, next, ncp.ErrQueueHalted
 	}
-	const waits = ncp.JobOpen | ncp.JobUserHold | ncp.JobOperatorHold
+	now := time.Now()
 	for at, j := range q.Jobs {
-		if at < want.Skip || j.InService() || j.Flags&waits != 0 || !want.Covers(j) ||
-			j.TargetServer != ncp.AnyObject && j.TargetServer != s.object {
+		if at < want.Skip || !want.Covers(j) || j.TargetServer != ncp.AnyObject && j.TargetServer != s.object {
 			continue
 		}
-		if j.Due.IsZero() || !j.Due.After(time.Now()) {
+		if j.Ready(now) {
 			return q, at, time.Time{}, nil
 		}
-		if next.IsZero() || j.Due.Before(next) {
+		if j.Ready(j.Due) && (next.IsZero() || j.Due.Before(next)) {
 			next = j.Due
 		}
 	}
@@ -143,7 +142,6 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 	}
 	for {
 		var entry Entry
-		var folder string
 		err := s.update(func(tx *store.Tx) error {
 			q, at, _, err := s.pick(tx, queue, want)
 			if err != nil {
@@ -153,14 +151,14 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 			j.Server, j.holder, j.file = s.station(task), s, &File{}
 			q = e.edit(tx, q)
 			e.stage(tx, q, at, j)
-			entry, folder = q.Entry(at), q.Folder
+			entry = q.Entry(at)
 			return nil
 		})
 		if err != nil {
 			return Entry{}, nil, err
 		}
 		s.remember(entry.Job)
-		cause := e.openContent(entry.Job, entry.file, folder)
+		cause := e.openContent(entry.Job, entry.file, entry.In.Folder)
 		if cause == nil {
 			return entry, entry.file, nil
 		}

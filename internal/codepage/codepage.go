@@ -64,6 +64,16 @@ func (p Page) Encode(text string) (string, error) {
 	return string(dos), nil
 }
 
+// Upper folds UTF-8 text as DOS does: a letter stays if the page lacks its capital.
+func (p Page) Upper(text string) string {
+	return strings.Map(func(r rune) rune {
+		if _, ok := p.Byte(unicode.ToUpper(r)); ok {
+			return unicode.ToUpper(r)
+		}
+		return r
+	}, text)
+}
+
 // Show returns DOS text as UTF-8 that is safe on a terminal.
 func (p Page) Show(dos string) string { return Printable(p.Decode(dos)) }
 

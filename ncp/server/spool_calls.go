@@ -157,7 +157,7 @@ func (c *conn) getPrinterStatus() error {
 		return ncp.ErrFailure
 	}
 	c.out.Flag(q.Flags&ncp.QueueNoService != 0)
-	c.out.Flag(len(q.Servers) == 0 && q.Printing == "") // off line: nothing would print
+	c.out.Flag(len(q.Servers) == 0 && !q.HasOutput) // off line: nothing would print
 	c.out.U8(0)                                         // the mounted form
 	c.out.U8(number)
 	return nil

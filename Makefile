@@ -1,0 +1,23 @@
+.PHONY: build demo test lint fuzz clean
+
+FUZZTIME ?= 1m
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ncpd ./cmd/ncpd
+
+demo: build
+	bin/ncpd demo
+
+test:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt -w is needed for: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run
+
+fuzz:
+	go test ./fuzz -run '^$$' -fuzz FuzzFrame -fuzztime $(FUZZTIME)
+
+clean:
+	rm -rf bin

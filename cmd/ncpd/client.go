@@ -1,0 +1,276 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ncpd/internal/config"
+	"ncpd/internal/daemon"
+	"ncpd/ipx"
+	"ncpd/ncp"
+	"ncpd/ncp/client"
+	"ncpd/nic"
+)
+
+const clientPasswordVariable = "NCPD_PASSWORD"
+
+type clientCommand struct {
+	Servers clientServers `cmd:"" help:"List the file servers that answer."`
+	Print   clientPrint   `cmd:"" help:"Add files, or standard input, to a queue."`
+	Jobs    clientJobs    `cmd:"" help:"List a queue's jobs."`
+	Work    clientWork    `cmd:"" help:"Service a queue with a command, until stopped."`
+}
+
+type linkFlags struct {
+	Ethernet string          `xor:"link" placeholder:"IFACE" help:"Use this interface. Needs CAP_NET_RAW."`
+	DOSBox   string          `xor:"link" name:"dosbox" placeholder:"ADDR" help:"Use this DOSBox tunnel (default: ${dosbox})."`
+	CodePage config.CodePage `default:"437" placeholder:"N" help:"The server's code page (default: 437)."`
+}
+
+// station runs f on a workstation.
+func (l *linkFlags) station(a *app, f func(*client.Workstation) error) (err error) {
+	var link ipx.Link
+	if l.Ethernet != "" {
+		link, err = nic.OpenEthernet(l.Ethernet, a.logger(slog.LevelWarn))
+	} else {
+		link, err = nic.DialDOSBox(a.ctx, cmp.Or(l.DOSBox, daemon.DefaultDOSBox))
+	}
+	if err != nil {
+		return err
+	}
+	w := client.New(link)
+	return errors.Join(f(w), w.Close())
+}
+
+type queueLogin struct {
+	queueArg
+	linkFlags
+	Server    string         `short:"S" placeholder:"NAME" help:"The file server (default: the nearest)."`
+	User      string         `short:"U" required:"" env:"NCPD_USER" placeholder:"NAME" help:"Who to log in as."`
+	Password  string         `short:"P" env:"NCPD_PASSWORD" help:"The password. Other users of this host can see a flag, but not the variable."`
+	LoginType ncp.ObjectType `default:"1" placeholder:"N" help:"The object type to log in as: 1 for a user (the default), 7 for a print server."`
+	QueueType ncp.ObjectType `default:"3" placeholder:"N" help:"The queue's object type (default: 3)."`
+}
+
+// identity returns the flags in the server's code page.
+func (l *queueLogin) identity() (id client.JobServer, err error) {
+	encode := func(text string) string {
+		dos, failure := l.CodePage.Encode(text)
+		err = cmp.Or(err, failure)
+		return dos
+	}
+	return client.JobServer{
+		Server: encode(l.Server), Password: encode(l.Password),
+		Login: client.Name{Type: l.LoginType, Name: encode(l.CodePage.Upper(l.User))},
+		Queue: client.Name{Type: l.QueueType, Name: encode(l.CodePage.Upper(l.Queue))},
+	}, err
+}
+
+// explain adds the cure to the refusals that a flag can cure.
+func (l *queueLogin) explain(err error) error {
+	switch {
+	case errors.Is(err, ncp.ErrNoSuchObject):
+		return fmt.Errorf("%w: check the name, and --login-type or --queue-type", err)
+	case errors.Is(err, ncp.ErrNoQueueRights):
+		return fmt.Errorf("%w: a supervisor can add %s to the queue; on ncpd, with `ncpd queue grant`", err, l.User)
+	}
+	return err
+}
+
+func (l *queueLogin) withQueue(a *app, f func(*client.Conn, *client.Queue) error) error {
+	id, err := l.identity()
+	if err != nil {
+		return err
+	}
+	return l.explain(l.station(a, func(w *client.Workstation) (err error) {
+		conn, err := w.Attach(a.ctx, id.Server)
+		if err != nil {
+			return err
+		}
+		defer conn.Close() // all is settled by then; at worst the watchdog clears it
+		if err := conn.Login(a.ctx, id.Login, id.Password); err != nil {
+			return err
+		}
+		queue, err := conn.Queue(a.ctx, id.Queue)
+		if err != nil {
+			return err
+		}
+		return f(conn, queue)
+	}))
+}
+
+type clientServers struct {
+	linkFlags
+	jsonFlag
+}
+
+func (c *clientServers) Run(a *app) error {
+	type server struct {
+		Name    string      `json:"name"`
+		Address string      `json:"address"`
+		Frame   ipx.Framing `json:"frame"`
+	}
+	return c.station(a, func(w *client.Workstation) error {
+		found, err := w.Servers(a.ctx)
+		if err != nil {
+			return err
+		}
+		var servers []server
+		for _, s := range found {
+			servers = append(servers, server{c.CodePage.Decode(s.Name), s.Addr.String(), s.Framing})
+		}
+		return listing(a, c.jsonFlag, "No server answered.", row{"NAME", "ADDRESS", "FRAME"},
+			func(s server) row { return row{s.Name, s.Address, s.Frame} })(servers)
+	})
+}
+
+type clientPrint struct {
+	queueLogin
+	Files       []string `arg:"" optional:"" help:"One job each; - or none for standard input."`
+	Description string   `help:"Instead of the file's name."`
+	Copies      uint16   `default:"1" placeholder:"N"`
+	Form        uint16   `placeholder:"N" help:"The job's type, or form number."`
+	Banner      bool     `help:"Ask for a banner page."`
+	Tabs        uint8    `placeholder:"N" help:"Ask for tabs to be expanded, to every Nth column."`
+	FormFeed    bool     `help:"Ask for a form feed after each copy."`
+	Notify      bool     `help:"Ask for a message to the user's stations when it is printed."`
+	Hold        bool     `help:"Add it on user hold."`
+}
+
+// label spells a text as well as the code page can: it is only shown.
+func (c *clientPrint) label(text string) string {
+	var dos []byte
+	for _, r := range text {
+		b, ok := c.CodePage.Byte(r)
+		if !ok {
+			b = '?'
+		}
+		dos = append(dos, b)
+	}
+	return string(dos)
+}
+
+func (c *clientPrint) ticket(name string) ncp.Ticket {
+	ticket := ncp.NewTicket(c.label(cmp.Or(c.Description, name)))
+	ticket.Type = c.Form
+	if c.Hold {
+		ticket.Flags |= ncp.JobUserHold
+	}
+	record := ncp.PrintRecord{
+		Copies: max(c.Copies, 1), TabSize: cmp.Or(c.Tabs, 8), Lines: 66, Columns: 80,
+		BannerUser: c.label(strings.ToUpper(c.User)), BannerText: c.label(name), FileName: c.label(name),
+	}
+	for flag, wanted := range map[ncp.PrintFlags]bool{
+		ncp.PrintBanner: c.Banner, ncp.PrintExpandTabs: c.Tabs != 0, ncp.PrintNoFormFeed: !c.FormFeed, ncp.PrintNotify: c.Notify,
+	} {
+		if wanted {
+			record.Flags |= flag
+		}
+	}
+	ticket.SetPrintRecord(record)
+	return ticket
+}
+
+func (c *clientPrint) Run(a *app) error {
+	if len(c.Files) == 0 {
+		c.Files = []string{"-"}
+	}
+	return c.withQueue(a, func(_ *client.Conn, queue *client.Queue) error {
+		for _, path := range c.Files {
+			if err := c.submit(a, queue, path); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (c *clientPrint) submit(a *app, queue *client.Queue, path string) error {
+	content, name := io.Reader(a.stdin), "stdin"
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		content, name = file, filepath.Base(path)
+	}
+	number, err := queue.Submit(a.ctx, c.ticket(name), content)
+	if err != nil {
+		return err
+	}
+	return a.say("Queued %s in %s, as number %d.", name, c.CodePage.Decode(queue.Name), number)
+}
+
+type clientJobs struct {
+	queueLogin
+	jsonFlag
+}
+
+type remoteJob struct {
+	Position    uint16    `json:"position"`
+	Number      uint16    `json:"number"`
+	State       string    `json:"state"`
+	Owner       string    `json:"owner"`
+	Size        int64     `json:"size"`
+	Description string    `json:"description"`
+	Entered     time.Time `json:"entered"`
+}
+
+func (c *clientJobs) Run(a *app) error {
+	return c.withQueue(a, func(conn *client.Conn, queue *client.Queue) error {
+		numbers, err := queue.Jobs(a.ctx)
+		if err != nil {
+			return err
+		}
+		var jobs []remoteJob
+		for _, number := range numbers {
+			job, jobErr := queue.Job(a.ctx, number)
+			size, sizeErr := queue.Size(a.ctx, number)
+			if err := cmp.Or(jobErr, sizeErr); errors.Is(err, ncp.ErrNoJob) {
+				continue // done since it was listed
+			} else if err != nil {
+				return err
+			}
+			jobs = append(jobs, remoteJob{
+				job.Position, number, remoteState(job), c.ownerOf(a, conn, job), size, c.descriptionOf(job), job.Entered.On(time.Now()),
+			})
+		}
+		return listing(a, c.jsonFlag, "No jobs.", row{"POS", "NUMBER", "STATE", "OWNER", "BYTES", "DESCRIPTION"},
+			func(j remoteJob) row { return row{j.Position, j.Number, j.State, j.Owner, j.Size, j.Description} })(jobs)
+	})
+}
+
+func (l *linkFlags) descriptionOf(job ncp.Job) string {
+	return l.CodePage.Decode(string(ncp.BeforeNUL(job.Description[:])))
+}
+
+// ownerOf gives the ID of an owner who is deleted or hidden.
+func (l *linkFlags) ownerOf(a *app, conn *client.Conn, job ncp.Job) string {
+	owner, err := conn.Object(a.ctx, job.Client.Object)
+	if err != nil {
+		return job.Client.Object.String()
+	}
+	return l.CodePage.Decode(owner.Name)
+}
+
+func remoteState(job ncp.Job) string {
+	switch now := time.Now(); {
+	case job.Server.Connection != 0:
+		return "active"
+	case job.Flags&ncp.JobOpen != 0:
+		return "open"
+	case job.Flags&(ncp.JobUserHold|ncp.JobOperatorHold) != 0:
+		return "held"
+	case job.TargetTime.On(now).After(now):
+		return "deferred"
+	}
+	return "ready"
+}

@@ -1,0 +1,123 @@
+// Command ncpd is a NetWare 3.12 server, and the tools to run it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"ncpd/internal/admin"
+	"ncpd/internal/codepage"
+	"ncpd/internal/daemon"
+)
+
+type commandLine struct {
+	Data string `env:"NCPD_DATA" placeholder:"DIR" type:"path" help:"The data folder (default: ncpd in your own data folder)."`
+
+	Serve       serveCommand       `cmd:"" help:"Run the server."`
+	Demo        demoCommand        `cmd:"" help:"Show a job going through a throw-away server."`
+	User        userCommand        `cmd:"" help:"Manage users."`
+	Queue       queueCommand       `cmd:"" help:"Manage queues."`
+	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
+	Printserver printServerCommand `cmd:"" help:"Manage the accounts that print servers log in as."`
+	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
+}
+
+// An app is what every command runs with.
+type app struct {
+	ctx            context.Context
+	data           string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	a := &app{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.run(os.Args[1:]))
+}
+
+// run returns the exit status: 1 for a failure, 2 for a mistaken command line.
+func (a *app) run(args []string) int {
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("ncpd"), kong.Description("A NetWare 3.12 server."),
+		kong.Writers(a.stdout, a.stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Vars{"dosbox": daemon.DefaultDOSBox})
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		a.complain(fmt.Errorf("%w: add --help to see the usage", err))
+		return 2
+	}
+	a.data = line.Data
+	if err := command.Run(a); err != nil {
+		a.complain(err)
+		return 1
+	}
+	return 0
+}
+
+func (a *app) complain(err error) {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(a.stderr, "ncpd:", codepage.Printable(line))
+	}
+}
+
+func (a *app) logger(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+}
+
+func (a *app) dataDir() (dir string, err error) {
+	switch {
+	case a.data != "":
+		return a.data, nil
+	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
+		dir, err = os.UserConfigDir() // where both keep an application's data too
+	case filepath.IsAbs(os.Getenv("XDG_DATA_HOME")):
+		dir = os.Getenv("XDG_DATA_HOME")
+	default:
+		dir, err = os.UserHomeDir()
+		dir = filepath.Join(dir, ".local", "share")
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w: name a data folder with --data", err)
+	}
+	return filepath.Join(dir, "ncpd"), nil
+}
+
+// administer runs f on the data folder, through its server if one is running.
+func (a *app) administer(f func(admin.Target) error) error {
+	dir, err := a.dataDir()
+	if err != nil {
+		return err
+	}
+	target, done, err := daemon.Reach(dir, a.logger(slog.LevelWarn))
+	if err != nil {
+		return err
+	}
+	return errors.Join(f(target), done())
+}
+
+// act runs one action and, if it succeeds, shows its result.
+func act[In, Out any](a *app, action admin.Action[In, Out], in In, show func(Out) error) error {
+	return a.administer(func(target admin.Target) error {
+		out, err := action.Call(target, in)
+		if err != nil {
+			return err
+		}
+		return show(out)
+	})
+}

@@ -1,0 +1,107 @@
+// Package admin holds every operator action, once. A command runs an action in
+// its own process or, through a Unix socket, in the running server.
+//
+// Names and texts are UTF-8 here, and errors are worded for the operator.
+package admin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"ncpd/bindery"
+	"ncpd/internal/codepage"
+	"ncpd/internal/printing"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+// An Admin acts on one server's data, with a supervisor's rights.
+type Admin struct {
+	Bindery  *bindery.Bindery
+	Queues   *qms.Engine
+	Printer  *printing.Scheduler // nil when no server runs
+	CodePage codepage.Page
+}
+
+// A Target is where actions run: an *Admin, or a *Remote.
+type Target interface {
+	run(action string, in []byte) (out []byte, err error)
+}
+
+// An Action is something that an operator does.
+type Action[In, Out any] struct{ name string }
+
+// None is the input or output of an action that has none.
+type None struct{}
+
+var actions = map[string]func(*Admin, []byte) ([]byte, error){}
+
+func action[In, Out any](name string, do func(*Admin, In) (Out, error)) Action[In, Out] {
+	actions[name] = func(a *Admin, encoded []byte) ([]byte, error) {
+		var in In
+		if err := json.Unmarshal(encoded, &in); err != nil {
+			return nil, err
+		}
+		out, err := do(a, in)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(out)
+	}
+	return Action[In, Out]{name}
+}
+
+// Call runs the action.
+func (a Action[In, Out]) Call(target Target, in In) (out Out, err error) {
+	encoded, err := json.Marshal(in)
+	if err == nil {
+		encoded, err = target.run(a.name, encoded)
+	}
+	if err == nil {
+		err = json.Unmarshal(encoded, &out)
+	}
+	return out, err
+}
+
+func (a *Admin) run(name string, in []byte) ([]byte, error) {
+	do, ok := actions[name]
+	if !ok {
+		return nil, fmt.Errorf("the running server does not know %q: restart it with this version of ncpd", name)
+	}
+	return do(a, in)
+}
+
+func (a *Admin) view() bindery.View { return a.Bindery.As(ncp.Supervisor) }
+
+func (a *Admin) change(f func(bindery.Editor) error) error {
+	return a.Bindery.Change(ncp.Supervisor, f)
+}
+
+// ref spells a name as a station would.
+func (a *Admin) ref(kind ncp.ObjectType, name string) (bindery.Ref, error) {
+	dos, err := a.CodePage.Encode(a.CodePage.Upper(name))
+	return bindery.Ref{Type: kind, Name: bindery.NameOf(dos)}, err
+}
+
+// nameOf returns an object's name, or its ID if it is gone.
+func (a *Admin) nameOf(id ncp.ObjectID) string {
+	o, err := a.view().Get(id)
+	if err != nil {
+		return id.String()
+	}
+	return a.CodePage.Decode(o.Name)
+}
+
+// explainNew words a refusal to make an object.
+func explainNew(what, name string, err error) error {
+	switch {
+	case errors.Is(err, ncp.ErrObjectExists):
+		return fmt.Errorf("there is already a %s %q: choose another name", what, name)
+	case errors.Is(err, ncp.ErrBadName), errors.Is(err, ncp.ErrWildcard):
+		return fmt.Errorf(`%q cannot name a %s: use 1 to 47 characters, without spaces or / \ : ; , * ?`, name, what)
+	case errors.Is(err, ncp.ErrNoMemory):
+		return fmt.Errorf("there is no room for another %s: remove one that is not needed", what)
+	}
+	return err
+}

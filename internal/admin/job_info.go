@@ -1,0 +1,151 @@
+package admin
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+// The actions that describe jobs. The lists take a queue's name, or "" for all.
+var (
+	ListJobs    = action("job/list", (*Admin).listJobs)
+	ListHistory = action("job/history", (*Admin).listHistory)
+	ShowJob     = action("job/show", (*Admin).showJob)
+)
+
+// JobInfo describes a job. Its JSON is the command line's.
+type JobInfo struct {
+	ID          qms.JobID `json:"id"`
+	Queue       string    `json:"queue"`
+	Number      uint16    `json:"number"`             // what stations know it by
+	Position    int       `json:"position,omitempty"` // absent once it has left
+	State       string    `json:"state"`
+	Why         string    `json:"why,omitempty"`
+	Owner       string    `json:"owner"`
+	Description string    `json:"description"`
+	Size        int64     `json:"size"`
+	Type        uint16    `json:"type"`
+	Entered     time.Time `json:"entered"`
+	Left        time.Time `json:"left,omitzero"`
+	Reprintable bool      `json:"reprintable,omitempty"`
+}
+
+var outcomes = map[qms.Outcome]string{
+	qms.Finished: "finished", qms.Aborted: "aborted", qms.Removed: "removed", qms.Abandoned: "abandoned", qms.QueueDeleted: "queue deleted",
+}
+
+func (a *Admin) describeJob(entry qms.Entry) JobInfo {
+	info := JobInfo{
+		ID: entry.ID, Queue: a.CodePage.Decode(entry.QueueName), Number: entry.Number, Position: entry.Position, State: outcomes[entry.Outcome],
+		Owner: a.CodePage.Decode(entry.Owner), Description: a.CodePage.Decode(string(ncp.BeforeNUL(entry.Description[:]))),
+		Size: entry.Size(), Type: entry.Type, Entered: entry.Entered, Left: entry.Left, Reprintable: entry.Kept,
+	}
+	if entry.In != nil {
+		info.Queue = a.nameOf(entry.Queue)
+		info.State, info.Why = a.stateOf(entry)
+	}
+	return info
+}
+
+func (a *Admin) stateOf(j qms.Entry) (state, why string) {
+	switch {
+	case j.InService() && j.Server.Object == a.Bindery.Server().ID:
+		return "active", "the built-in print server has it"
+	case j.InService():
+		return "active", fmt.Sprintf("job server %s has it", a.nameOf(j.Server.Object))
+	case j.Flags&ncp.JobOpen != 0:
+		return "open", fmt.Sprintf("connection %d is still writing it", j.Client.Connection)
+	case j.Flags&ncp.JobOperatorHold != 0 && j.Note != "":
+		return "held", "operator hold: " + j.Note
+	case j.Flags&ncp.JobOperatorHold != 0:
+		return "held", "operator hold"
+	case j.Flags&ncp.JobUserHold != 0:
+		return "held", "user hold"
+	case j.Due.After(time.Now()):
+		return "deferred", "until " + j.Due.Format(time.DateTime)
+	}
+	return "ready", a.whyWaiting(j)
+}
+
+func (a *Admin) whyWaiting(j qms.Entry) string {
+	q, status := j.In, a.printerStatus(j.Queue)
+	forBuiltIn := q.HasOutput && (j.TargetServer == ncp.AnyObject || j.TargetServer == a.Bindery.Server().ID)
+	forAttached := slices.ContainsFunc(q.Servers, func(s qms.Attachment) bool {
+		return j.TargetServer == ncp.AnyObject || j.TargetServer == s.Object
+	})
+	switch {
+	case q.Flags&ncp.QueueNoService != 0 && q.Reason != "":
+		return "the queue is stopped: " + q.Reason
+	case q.Flags&ncp.QueueNoService != 0:
+		return "the queue is stopped"
+	case a.Printer == nil:
+		return "the server is not running"
+	case forBuiltIn && status.Error != "":
+		return "the printer failed: " + status.Error
+	case forBuiltIn && status.WaitingTurn:
+		return "other queues are printing"
+	case !forBuiltIn && !forAttached && j.TargetServer != ncp.AnyObject:
+		return fmt.Sprintf("it is for job server %s, which is not attached", a.nameOf(j.TargetServer))
+	case !forBuiltIn && !forAttached:
+		return "no job server is attached, and the queue has no output"
+	case slices.ContainsFunc(q.Jobs[:j.Position-1], func(ahead *qms.Job) bool { return ahead.Ready(time.Now()) || ahead.InService() }):
+		return "other jobs are ahead of it"
+	case forBuiltIn:
+		return "it is next"
+	}
+	return fmt.Sprintf("no job server has yet asked for a job of type %d", j.Type)
+}
+
+func (a *Admin) track(id qms.JobID) (qms.Entry, error) {
+	entry, err := a.Queues.Track(id)
+	if errors.Is(err, ncp.ErrNoJob) {
+		err = fmt.Errorf("no job has the ID %d, or it has aged out of the history: `ncpd job list` and `ncpd job history` show the IDs", id)
+	}
+	return entry, err
+}
+
+func (a *Admin) showJob(id qms.JobID) (JobInfo, error) {
+	entry, err := a.track(id)
+	if err != nil {
+		return JobInfo{}, err
+	}
+	return a.describeJob(entry), nil
+}
+
+func (a *Admin) listJobs(name string) ([]JobInfo, error) {
+	queues := a.Queues.Queues()
+	if name != "" {
+		q, _, err := a.findQueue(name)
+		if err != nil {
+			return nil, err
+		}
+		queues = []*qms.Queue{q}
+	}
+	list := []JobInfo{}
+	for _, q := range queues {
+		for at := range q.Jobs {
+			list = append(list, a.describeJob(q.Entry(at)))
+		}
+	}
+	return list, nil
+}
+
+// listHistory also takes the name of a queue that is gone.
+func (a *Admin) listHistory(name string) ([]JobInfo, error) {
+	q, _, unknown := a.findQueue(name)
+	ref, _ := a.ref(0, name)
+	list := []JobInfo{}
+	for _, j := range a.Queues.History() {
+		if name == "" || q != nil && j.Queue == q.ID || j.QueueName == ref.Name.String() {
+			list = append(list, a.describeJob(qms.Entry{Job: j}))
+		}
+	}
+	if name != "" && len(list) == 0 && unknown != nil {
+		return nil, unknown
+	}
+	return list, nil
+}

@@ -1,0 +1,105 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+const (
+	socketName = "admin.sock"
+	maxRequest = 1 << 20
+)
+
+// atSocket calls f with a path to the socket in dir. A socket's path has room
+// for only about 100 bytes, so on Linux it goes through the open folder.
+func atSocket[T any](dir string, f func(network, path string) (T, error)) (result T, err error) {
+	if runtime.GOOS != "linux" {
+		return f("unix", filepath.Join(dir, socketName))
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return result, err
+	}
+	defer folder.Close()
+	return f("unix", fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), socketName))
+}
+
+// A Listener takes actions from commands.
+type Listener struct {
+	server  *http.Server
+	path    string
+	stopped chan struct{}
+}
+
+// Listen serves on a socket in dir. Whoever can enter dir is a supervisor.
+func Listen(dir string, a *Admin) (*Listener, error) {
+	socket, err := atSocket(dir, net.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the socket for commands in %s: %w: use a data folder on a local disk, with a shorter path", dir, err)
+	}
+	socket.(*net.UnixListener).SetUnlinkOnClose(false) // its path was good only for that moment
+	l := &Listener{path: filepath.Join(dir, socketName), stopped: make(chan struct{})}
+	l.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		out, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+		if err == nil {
+			out, err = a.run(r.URL.Path[1:], out)
+		}
+		if err != nil {
+			w.WriteHeader(http.StatusUnprocessableEntity)
+			out = []byte(err.Error())
+		}
+		_, _ = w.Write(out) // the command is gone, and there is nobody to tell
+	})}
+	go func() {
+		defer close(l.stopped)
+		_ = l.server.Serve(socket) // returns only when shut down
+	}()
+	return l, os.Chmod(l.path, 0o600)
+}
+
+// Close waits for running actions and removes the socket.
+func (l *Listener) Close() error {
+	err := l.server.Shutdown(context.Background())
+	<-l.stopped
+	return errors.Join(err, os.Remove(l.path))
+}
+
+// A Remote is a running server.
+type Remote struct{ client http.Client }
+
+// Dial returns the server that listens in dir, or an error if none does.
+func Dial(dir string) (*Remote, error) {
+	dial := func(context.Context, string, string) (net.Conn, error) { return atSocket(dir, net.Dial) }
+	probe, err := atSocket(dir, net.Dial)
+	if err != nil {
+		return nil, err
+	}
+	return &Remote{http.Client{Transport: &http.Transport{DialContext: dial}}}, probe.Close()
+}
+
+// Close lets go of the server.
+func (r *Remote) Close() error {
+	r.client.CloseIdleConnections()
+	return nil
+}
+
+func (r *Remote) run(action string, in []byte) ([]byte, error) {
+	response, err := r.client.Post("http://ncpd/"+action, "application/json", bytes.NewReader(in))
+	if err != nil {
+		return nil, fmt.Errorf("the server stopped answering: %w: look whether the change was made, and try again", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	out, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New(string(out))
+	}
+	return out, err
+}

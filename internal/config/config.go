@@ -1,0 +1,124 @@
+// Package config reads ncpd.toml.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"ncpd/internal/codepage"
+)
+
+// FileName is the settings file's name in the data folder.
+const FileName = "ncpd.toml"
+
+// Config is the server's settings. docs/ncpd.toml describes each.
+type Config struct {
+	Name                      ServerName `toml:"name"`
+	CodePage                  CodePage   `toml:"code_page"`
+	AllowUnencryptedPasswords bool       `toml:"allow_unencrypted_passwords"`
+
+	Ethernet        []string  `toml:"ethernet"`
+	DOSBox          []string  `toml:"dosbox"`
+	Pcap            string    `toml:"pcap"`
+	InternalNetwork Network   `toml:"internal_network"`
+	Networks        []Cabling `toml:"network"`
+
+	Printing struct {
+		MaxServersActive Count    `toml:"max_servers_active"`
+		PollTime         Duration `toml:"poll_time"`
+		ForcePoll        bool     `toml:"force_poll"`
+	} `toml:"printing"`
+
+	History struct {
+		MaxAge       Duration `toml:"max_age"`
+		MaxMegabytes Count    `toml:"max_megabytes"`
+	} `toml:"history"`
+}
+
+// Cabling gives one frame type on one link its network number.
+type Cabling struct {
+	Link   string  `toml:"link"`
+	Frame  Frame   `toml:"frame"`
+	Number Network `toml:"number"`
+}
+
+// Default returns the settings that apply without a file.
+func Default() Config {
+	var c Config
+	c.CodePage.Page = 437
+	c.Printing.PollTime.Duration = 10 * time.Minute
+	c.History.MaxAge.Duration = 7 * 24 * time.Hour
+	c.History.MaxMegabytes.N = 256
+	return c
+}
+
+// Load reads the settings of a data folder.
+func Load(dir string) (Config, error) {
+	path := filepath.Join(dir, FileName)
+	saved, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	c, err := Parse(saved)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if c.Pcap != "" && !filepath.IsAbs(c.Pcap) {
+		c.Pcap = filepath.Join(dir, c.Pcap)
+	}
+	return c, nil
+}
+
+// Parse reads settings as an editor saved them.
+func Parse(saved []byte) (Config, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	if err != nil {
+		return Config{}, err
+	}
+	text = bytes.TrimRight(text, "\x1a\r\n") // DOS editors end with Ctrl-Z
+	c := Default()
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
+		return Config{}, explain(err, strings.Split(string(text), "\n"))
+	}
+	for i, cabling := range c.Networks {
+		if cabling.Link == "" || cabling.Number.Network == 0 || !cabling.Frame.Given {
+			return Config{}, fmt.Errorf("[[network]] table %d is incomplete: give it a link, a frame and a number", i+1)
+		}
+	}
+	return c, nil
+}
+
+func explain(err error, lines []string) error {
+	problem := ""
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		err, problem = &unknown.Errors[0], unknownKey(unknown.Errors[0].Key())
+	}
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	if problem == "" {
+		problem = strings.TrimPrefix(located.Error(), "toml: ")
+		if kind := kindOf(located.Key()); kind != "" && strings.HasPrefix(problem, "cannot ") {
+			problem = "the value is of the wrong kind: give " + kind
+		} else if !strings.Contains(problem, ": give ") && !strings.Contains(problem, ": use ") {
+			problem += `: write each setting once, as key = "text", key = 5, key = true or key = ["a", "b"]`
+		}
+	}
+	line, _ := located.Position()
+	shown := strings.TrimSpace(lines[min(line, len(lines))-1])
+	return fmt.Errorf("line %d (%.80s): %s", line, codepage.Printable(shown), codepage.Printable(problem))
+}

@@ -1,0 +1,111 @@
+// Package daemon builds the server's parts from its settings, and runs them.
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ncpd/bindery"
+	"ncpd/internal/admin"
+	"ncpd/internal/config"
+	"ncpd/internal/durable"
+	"ncpd/internal/store"
+	"ncpd/internal/volume"
+	"ncpd/qms"
+)
+
+// What a data folder holds, besides the settings.
+const (
+	storeFile  = "ncpd.db"
+	sysDir     = "SYS"
+	historyDir = "history"
+	runDir     = "run" // emptied at each start
+)
+
+// A core is a data folder's services, without links. Commands use one directly
+// when no server runs.
+type core struct {
+	store   *store.Store
+	bindery *bindery.Bindery
+	volumes *volume.Set
+	queues  *qms.Engine
+	admin   *admin.Admin
+}
+
+func openCore(dir string, settings config.Config, patience time.Duration, log *slog.Logger) (_ *core, err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data folder: %w: name another with --data", err)
+	}
+	c := &core{}
+	if c.store, err = store.Open(filepath.Join(dir, storeFile), patience, log); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, c.close())
+		}
+	}()
+	if c.bindery, err = bindery.Open(c.store, settings.Name.Text); err != nil {
+		return nil, err
+	}
+	c.volumes, err = volume.Open(volume.Config{
+		SYS: filepath.Join(dir, sysDir), Store: c.store, CodePage: settings.CodePage.Page, Location: time.Local, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.queues, err = qms.Open(qms.Config{
+		Store: c.store, Bindery: c.bindery, Folders: c.volumes, Location: time.Local, Log: log,
+		HistoryDir: filepath.Join(dir, historyDir), HistoryAge: settings.History.MaxAge.Duration,
+		HistoryBytes: int64(settings.History.MaxMegabytes.N) << 20,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.admin = &admin.Admin{Bindery: c.bindery, Queues: c.queues, CodePage: settings.CodePage.Page}
+	// A new store, and the folder itself, are only as lasting as their names.
+	// The parent may be closed to us, and is then not one that we just changed.
+	_ = durable.SyncDir(filepath.Dir(dir))
+	return c, durable.SyncDir(dir)
+}
+
+func (c *core) close() error {
+	var err error
+	if c.queues != nil {
+		c.queues.Close()
+	}
+	if c.volumes != nil {
+		err = c.volumes.Close()
+	}
+	return errors.Join(err, c.store.Close())
+}
+
+// Reach returns the way to administer a data folder: through its running server
+// or, if there is none, directly. Call done afterwards.
+func Reach(dir string, log *slog.Logger) (target admin.Target, done func() error, err error) {
+	const (
+		patience = 100 * time.Millisecond
+		tries    = 300 // the store's holder may be a server that is starting, or another command
+	)
+	for range tries {
+		if remote, err := admin.Dial(filepath.Join(dir, runDir)); err == nil {
+			return remote, remote.Close, nil
+		}
+		var settings config.Config
+		if settings, err = config.Load(dir); err != nil {
+			return nil, nil, err
+		}
+		var c *core
+		if c, err = openCore(dir, settings, patience, log); err == nil {
+			return c.admin, c.close, nil
+		}
+		if !errors.Is(err, store.ErrInUse) {
+			break
+		}
+	}
+	return nil, nil, err
+}

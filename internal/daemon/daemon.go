@@ -1,0 +1,141 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"ncpd/internal/admin"
+	"ncpd/internal/config"
+	"ncpd/internal/printing"
+	"ncpd/ipx"
+	"ncpd/ncp"
+	"ncpd/ncp/server"
+)
+
+// startPatience lets a command that has the store open finish first.
+const startPatience = 3 * time.Second
+
+// Options are what a server starts from.
+type Options struct {
+	Dir      string
+	Settings config.Config
+	Links    []ipx.Link // besides those in the settings; the daemon closes them
+	Log      *slog.Logger
+
+	// FirstPassword is asked for SUPERVISOR's password if there is none yet.
+	FirstPassword func() string
+	// NoAdminSocket keeps commands out, and real sockets out of a test with fake time.
+	NoAdminSocket bool
+}
+
+// A Daemon is a running server.
+type Daemon struct {
+	Admin *admin.Admin
+
+	core   *core
+	links  *links
+	router *ipx.Router
+	server *server.Server
+	socket *admin.Listener
+	stop   context.CancelFunc
+	done   chan struct{}
+	err    error // set before done is closed
+}
+
+// Start returns once the server answers.
+func Start(options Options) (_ *Daemon, err error) {
+	d := &Daemon{links: &links{open: options.Links}, done: make(chan struct{})}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, d.links.closeAll(), d.release())
+		}
+	}()
+	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
+		return nil, err
+	}
+	settings, log, scratch := options.Settings, options.Log, filepath.Join(options.Dir, runDir)
+	if d.core, err = openCore(options.Dir, settings, startPatience, log); err != nil {
+		return nil, err
+	}
+	d.Admin = d.core.admin
+	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
+		return nil, err
+	}
+	if d.router, err = d.links.route(d.core, settings, log); err != nil {
+		return nil, err
+	}
+	d.server = server.New(server.Config{
+		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: time.Local, SpoolDir: scratch, Log: log,
+		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords,
+	})
+	d.server.ServeIPX(d.router)
+	d.Admin.Printer = printing.New(printing.Config{
+		Queues: d.core.queues, Bindery: d.core.bindery, Tell: d.server.Tell, CodePage: settings.CodePage.Page, ScratchDir: scratch, Log: log,
+		MaxServersActive: settings.Printing.MaxServersActive.N, PollTime: settings.Printing.PollTime.Duration, ForcePoll: settings.Printing.ForcePoll,
+	})
+	if !d.core.bindery.As(ncp.Supervisor).HasPassword(ncp.Supervisor) {
+		if _, err := admin.SetUserPassword.Call(d.Admin, admin.Account{Name: "SUPERVISOR", Password: options.FirstPassword()}); err != nil {
+			return nil, err
+		}
+	}
+	if !options.NoAdminSocket {
+		if d.socket, err = admin.Listen(scratch, d.Admin); err != nil {
+			return nil, err
+		}
+	}
+	var ctx context.Context
+	ctx, d.stop = context.WithCancel(context.Background())
+	go d.run(ctx)
+	return d, nil
+}
+
+func (d *Daemon) run(ctx context.Context) {
+	defer close(d.done)
+	var printer sync.WaitGroup
+	printer.Go(func() { d.Admin.Printer.Run(ctx) })
+	err := d.router.Run(ctx)
+	d.stop()
+	printer.Wait()
+	d.err = errors.Join(err, d.release())
+}
+
+// release closes whatever was opened, users before what they use.
+func (d *Daemon) release() error {
+	var errs []error
+	if d.socket != nil {
+		errs = append(errs, d.socket.Close())
+	}
+	if d.server != nil {
+		d.server.Close()
+	}
+	if d.core != nil {
+		errs = append(errs, d.core.close())
+	}
+	return errors.Join(append(errs, d.links.closeCapture())...)
+}
+
+// Name returns the server's name.
+func (d *Daemon) Name() string { return d.core.bindery.Server().Name }
+
+// Drops returns how many packets were dropped, by reason.
+func (d *Daemon) Drops() map[string]uint64 {
+	drops := d.server.Drops()
+	maps.Copy(drops, d.router.Drops())
+	return drops
+}
+
+// Done is closed when the server has stopped, as it does if a link fails for good.
+func (d *Daemon) Done() <-chan struct{} { return d.done }
+
+// Stop says goodbye on the links, finishes the running calls and closes the store.
+func (d *Daemon) Stop() error {
+	d.stop()
+	<-d.done
+	return d.err
+}

@@ -1,0 +1,86 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"ncpd/ncp"
+)
+
+// Attach makes the connection one of the queue's job servers. Its object must
+// be in [QueueServers].
+func (q *Queue) Attach(ctx context.Context) error { return q.do(ctx, 111, 111, nil, nil) }
+
+// Detach undoes Attach, and aborts the jobs in service.
+func (q *Queue) Detach(ctx context.Context) error { return q.do(ctx, 112, 112, nil, nil) }
+
+// A Job is a job in service. Read it, then finish or abort it. It is for one
+// goroutine at a time.
+type Job struct {
+	ncp.Job
+	queue   *Queue
+	ctx     context.Context
+	offset  int64
+	unread  []byte
+	readErr error
+}
+
+// Service takes the first ready job of a type, which may be [ncp.AnyJobType].
+// It gives [ncp.ErrNoJob] if there is none. ctx also bounds reading the job.
+func (q *Queue) Service(ctx context.Context, jobType uint16) (*Job, error) {
+	j := &Job{queue: q, ctx: ctx}
+	err := q.do(ctx, 113, 124, func(w *ncp.Writer) { w.U16BE(jobType) }, func(r *ncp.Reader) { j.Job = r.JobHead(q.conn.Form) })
+	if errors.Is(err, ncp.ErrFailure) {
+		err = ncp.ErrNoJob // as some servers spell it
+	}
+	if err != nil {
+		return nil, err
+	}
+	// That reply stops short of the description and the client area.
+	whole, err := q.Job(ctx, j.Number)
+	if err != nil {
+		ctx, cancel := tidying(ctx)
+		defer cancel()
+		return nil, errors.Join(err, j.Abort(ctx))
+	}
+	j.Ticket = whole.Ticket
+	return j, nil
+}
+
+// Conn returns the connection that services the job.
+func (j *Job) Conn() *Conn { return j.queue.conn }
+
+// Read reads the job's bytes. It gives [ncp.ErrBadFileHandle] if the job was removed.
+func (j *Job) Read(p []byte) (int, error) {
+	if len(j.unread) == 0 && j.readErr == nil {
+		c := j.queue.conn
+		j.readErr = c.do(j.ctx, 72, 0, func(w *ncp.Writer) { putTransfer(w, j.Handle, j.offset, c.bufferSize) }, func(r *ncp.Reader) {
+			count := int(r.U16BE())
+			r.Bytes(int(j.offset % 2)) // a filler keeps the data aligned
+			j.unread = r.Bytes(count)
+		})
+		j.offset += int64(len(j.unread))
+		if j.readErr == nil && len(j.unread) < c.bufferSize {
+			j.readErr = io.EOF
+		}
+	}
+	if len(j.unread) == 0 {
+		return 0, j.readErr
+	}
+	n := copy(p, j.unread)
+	j.unread = j.unread[n:]
+	return n, nil
+}
+
+// Finish removes the job from its queue, as done.
+func (j *Job) Finish(ctx context.Context) error {
+	const charge = 0
+	return j.queue.do(ctx, 114, 131, func(w *ncp.Writer) { j.queue.number(j.Number)(w); w.U32BE(charge) }, nil)
+}
+
+// Abort gives the job up. It stays in its place if it has [ncp.JobRestart], and
+// is removed if not.
+func (j *Job) Abort(ctx context.Context) error {
+	return j.queue.do(ctx, 115, 132, j.queue.number(j.Number), nil)
+}

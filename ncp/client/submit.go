@@ -1,0 +1,64 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"ncpd/ncp"
+)
+
+// Submit adds a job with the reader's bytes, and returns its number once the
+// server has started it. If it fails before that, it leaves no job.
+func (q *Queue) Submit(ctx context.Context, ticket ncp.Ticket, content io.Reader) (number uint16, err error) {
+	job := ncp.Job{Ticket: ticket}
+	err = q.do(ctx, 104, 121, func(w *ncp.Writer) { w.Job(q.conn.Form, &job) }, func(r *ncp.Reader) { job = r.JobHead(q.conn.Form) })
+	if err != nil {
+		return 0, fmt.Errorf("adding a job to %q: %w", q.Name, err)
+	}
+	if err := q.conn.writeFile(ctx, job.Handle, content); err != nil {
+		ctx, cancel := tidying(ctx)
+		defer cancel()
+		return 0, errors.Join(fmt.Errorf("writing a job to %q: %w", q.Name, err), q.Remove(ctx, job.Number))
+	}
+	if err := q.do(ctx, 105, 127, q.number(job.Number), nil); err != nil {
+		return 0, fmt.Errorf("starting job %d of %q: %w", job.Number, q.Name, err)
+	}
+	return job.Number, nil
+}
+
+// putTransfer appends the fields that reading and writing a file share.
+func putTransfer(w *ncp.Writer, handle uint32, offset int64, count int) {
+	w.U8(0)
+	w.U16LE(uint16(handle + 1)) // Novell's servers expect what Novell's clients put here
+	w.U32LE(handle)
+	w.U32BE(uint32(offset))
+	w.U16BE(uint16(count))
+}
+
+func (c *Conn) writeFile(ctx context.Context, handle uint32, content io.Reader) error {
+	buf := make([]byte, c.bufferSize)
+	for offset := int64(0); ; offset += int64(len(buf)) {
+		// Not io.ReadFull, which would take a reader's own ErrUnexpectedEOF for the end.
+		n, readErr := 0, error(nil)
+		for more := 0; n < len(buf) && readErr == nil; n += more {
+			more, readErr = content.Read(buf[n:])
+		}
+		if offset+int64(n) > math.MaxUint32 {
+			return errors.New("a job cannot be larger than 4 GiB: split it")
+		}
+		if n > 0 {
+			if err := c.do(ctx, 73, 0, func(w *ncp.Writer) { putTransfer(w, handle, offset, n); w.Bytes(buf[:n]) }, nil); err != nil {
+				return err
+			}
+		}
+		if readErr == io.EOF {
+			return nil
+		}
+		if readErr != nil {
+			return readErr
+		}
+	}
+}
