@@ -1,0 +1,142 @@
+package printing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"ncpd/internal/durable"
+	"ncpd/internal/printing/pdf"
+)
+
+// A folder keeps each document as a file.
+type folder string
+
+func (f folder) send(ctx context.Context, j *job, d document) error {
+	return f.write(ctx, j, d.extension, func(w io.Writer) error {
+		_, err := io.Copy(w, j.read(ctx, d))
+		return err
+	})
+}
+
+func (f folder) write(ctx context.Context, j *job, extension string, fill func(io.Writer) error) error {
+	if err := makeFolder(string(f)); err != nil {
+		return err
+	}
+	path, err := freePath(filepath.Join(string(f), j.fileStem()), extension)
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(path, 0o666, func(w io.Writer) error {
+		if err := fill(w); err != nil {
+			return err
+		}
+		return ctx.Err()
+	})
+}
+
+// makeFolder is os.MkdirAll for folders that must outlast a power cut.
+func makeFolder(path string) error {
+	parent := filepath.Dir(filepath.Clean(path))
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || parent == path {
+		return err
+	}
+	if err := makeFolder(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	return durable.SyncDir(parent)
+}
+
+var notInFileName = regexp.MustCompile(`[^\pL\pN]+`)
+
+// fileStem starts with the tracking ID, so no two jobs in service share one.
+func (j *job) fileStem() string {
+	words := notInFileName.ReplaceAllString(j.show(j.Owner+" "+j.name()), "-")
+	return strings.TrimRight(fmt.Sprintf("%08d-%.60s", j.ID, words), "-")
+}
+
+// freePath numbers a name that is taken, as after a crash or a restore.
+func freePath(stem, extension string) (string, error) {
+	path := stem + extension
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			return path, nil
+		} else if err != nil {
+			return "", err
+		}
+		path = fmt.Sprintf("%s.%d%s", stem, n, extension)
+	}
+}
+
+// A pdfFolder keeps each job as a PDF where it can, and otherwise as it came.
+type pdfFolder struct{ raw folder }
+
+func (f pdfFolder) send(ctx context.Context, j *job, d document) error {
+	switch {
+	case d.language == plainText:
+		return f.render(ctx, j, d)
+	case d.language == portable || j.settings.Converter == "":
+		return f.raw.send(ctx, j, d)
+	}
+	return f.convert(ctx, j, d)
+}
+
+func (f pdfFolder) render(ctx context.Context, j *job, d document) error {
+	err := f.raw.write(ctx, j, portable.extension, func(w io.Writer) error {
+		return pdf.Render(w, j.read(ctx, d), pdf.Options{
+			CodePage: j.settings.CodePage, Title: j.show(j.name()), Created: j.Entered,
+			Lines: int(j.record.Lines), Columns: int(j.record.Columns),
+		})
+	})
+	if errors.Is(err, pdf.ErrTooLong) {
+		j.config.Log.Warn("a job is too long for a PDF, so it is kept as it came", "job", j.ID)
+		return f.raw.send(ctx, j, j.original(plainText))
+	}
+	return err
+}
+
+func (f pdfFolder) convert(ctx context.Context, j *job, d document) error {
+	converter, err := parseCommand(j.settings.Converter)
+	if err != nil {
+		return err
+	}
+	return f.raw.write(ctx, j, portable.extension, func(w io.Writer) error {
+		result := &converted{file: w, progress: &j.progress}
+		err := converter.run(ctx, j, d, result)
+		if result.err != nil {
+			return result.err
+		}
+		if _, failed := errors.AsType[exitError](err); failed {
+			return refusal{fmt.Errorf("the converter failed: %w", err)}
+		}
+		// Readers accept the header anywhere in the first kilobyte.
+		if err == nil && !strings.Contains(string(result.head), "%PDF-") {
+			return refusal{errors.New("the converter wrote no PDF: have it write to its standard output")}
+		}
+		return err
+	})
+}
+
+// converted passes a converter's output to its file.
+type converted struct {
+	file     io.Writer
+	progress *progress
+	head     []byte
+	err      error // the file's, which is no fault of the job
+}
+
+func (c *converted) Write(p []byte) (n int, err error) {
+	c.head = append(c.head, p[:min(len(p), 1024-len(c.head))]...)
+	n, c.err = c.file.Write(p)
+	c.progress.bytes.Add(int64(n))
+	return n, c.err
+}

@@ -1,0 +1,138 @@
+package printing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"syscall"
+
+	"ncpd/bindery"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+// chunkSize is small so that a slow output shows its progress, and a removal is seen soon.
+const chunkSize = 4096
+
+// A job is a job in service, with what its print record and its queue make of it.
+// Its texts are in the stations' code page.
+type job struct {
+	*qms.Job
+	content     io.ReaderAt // fails once the job is removed
+	config      *Config
+	settings    Settings
+	record      ncp.PrintRecord
+	queueName   string
+	description string
+
+	copies                               int
+	banner, expandTabs, formFeed, notify bool
+
+	progress progress
+}
+
+func newJob(entry *qms.Job, content io.ReaderAt, queue bindery.Object, settings Settings, config *Config) *job {
+	j := &job{Job: entry, content: content, config: config, settings: settings, queueName: queue.Name}
+	j.settings.CodePage = cmp.Or(settings.CodePage, config.CodePage)
+	j.description, _, _ = strings.Cut(string(entry.Description[:]), "\x00")
+	j.record.Flags = ncp.PrintNoFormFeed
+	// In other kinds of queue, the client area is the application's own.
+	if queue.Type == ncp.TypePrintQueue && entry.ClientArea != [len(entry.ClientArea)]byte{} {
+		j.record = entry.PrintRecord()
+	}
+	flags := j.record.Flags
+	j.copies = min(cmp.Or(settings.Copies, int(j.record.Copies), 1), maxCopies)
+	j.banner = settings.Banner.apply(flags&ncp.PrintBanner != 0)
+	j.expandTabs = settings.ExpandTabs.apply(flags&ncp.PrintExpandTabs != 0)
+	j.formFeed = settings.FormFeed.apply(flags&ncp.PrintNoFormFeed == 0)
+	j.notify = settings.Notify.apply(flags&ncp.PrintNotify != 0)
+	return j
+}
+
+// show returns a station's text as UTF-8 without control characters.
+func (j *job) show(dos string) string { return j.config.CodePage.Show(dos) }
+
+// name is what people know the job by.
+func (j *job) name() string {
+	return cmp.Or(strings.TrimSpace(j.description), j.record.FileName, fmt.Sprintf("Job %d", j.ID))
+}
+
+// notice is the message for a job's creator.
+func (j *job) notice() string {
+	ending := " printed on " + cut(j.queueName, maxMessage/2)
+	return withoutControls(cut(j.name(), maxMessage-len(ending)) + ending)
+}
+
+func cut(dos string, size int) string { return dos[:min(len(dos), size)] }
+
+// withoutControls keeps a station's text from commanding a printer or a screen.
+func withoutControls(dos string) string {
+	text := []byte(dos)
+	for i, b := range text {
+		if b < ' ' || b == 0x7F {
+			text[i] = '?'
+		}
+	}
+	return string(text)
+}
+
+func (j *job) print(ctx context.Context, out output) error {
+	_, archive := out.(pdfFolder)
+	documents, err := j.documents(archive)
+	if err != nil {
+		return err
+	}
+	for _, d := range documents {
+		if err := out.send(ctx, j, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read returns a document's bytes in chunks, each of which counts as progress.
+func (j *job) read(ctx context.Context, d document) io.Reader {
+	content := d.open()
+	return readerFunc(func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		n, err := content.Read(p[:min(len(p), chunkSize)])
+		j.progress.bytes.Add(int64(n))
+		return n, err
+	})
+}
+
+// measure reads a document through, for protocols that want its size first.
+func (j *job) measure(ctx context.Context, d document) (int64, error) {
+	return io.Copy(io.Discard, j.read(ctx, d))
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// progress tells a slow output from a stalled one. A slow one can spend many
+// minutes on what the kernel has buffered for it, while no write returns.
+type progress struct {
+	bytes   atomic.Int64
+	backlog atomic.Pointer[func() int]
+}
+
+// follow counts changes to a connection's, pipe's or device's backlog as progress.
+func (p *progress) follow(c syscall.Conn, backlog func(syscall.Conn) int) {
+	f := func() int { return backlog(c) }
+	p.backlog.Store(&f)
+}
+
+// position changes whenever the output has moved.
+func (p *progress) position() (position [2]int64) {
+	position[0] = p.bytes.Load()
+	if backlog := p.backlog.Load(); backlog != nil {
+		position[1] = int64((*backlog)())
+	}
+	return position
+}

@@ -1,0 +1,86 @@
+package printing
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"ncpd/internal/codepage"
+)
+
+const (
+	maxCopies  = 999
+	maxSetting = 4096 // bytes in an output or a converter
+)
+
+// An Override replaces one of a job's print flags: "on", "off", or "" to leave it.
+type Override string
+
+// The overrides.
+const (
+	On  Override = "on"
+	Off Override = "off"
+)
+
+func (o Override) apply(asked bool) bool { return o == On || o != Off && asked }
+
+// Settings say where and how a queue prints. Their JSON form is stored.
+type Settings struct {
+	Output     string        `json:"output,omitempty"`    // "" leaves the queue to other job servers
+	CodePage   codepage.Page `json:"code_page,omitempty"` // 0 is the server's
+	Converter  string        `json:"converter,omitempty"` // turns PCL and PostScript into PDF, for pdf:
+	Copies     int           `json:"copies,omitempty"`    // 0 is the job's
+	Banner     Override      `json:"banner,omitempty"`
+	ExpandTabs Override      `json:"expand_tabs,omitempty"`
+	FormFeed   Override      `json:"form_feed,omitempty"`
+	Notify     Override      `json:"notify,omitempty"`
+}
+
+// Validate refuses settings that could never work. It does not try the output.
+func (s Settings) Validate() error {
+	if len(s.Output) > maxSetting || len(s.Converter) > maxSetting {
+		return fmt.Errorf("an output or converter is longer than %d bytes: put a long command in a script", maxSetting)
+	}
+	if s.Copies < 0 || s.Copies > maxCopies {
+		return fmt.Errorf("cannot print %d copies: give 1 to %d, or 0 for as many as each job asks", s.Copies, maxCopies)
+	}
+	names := []string{"banner", "tab expansion", "form feed", "notify"}
+	for i, o := range []Override{s.Banner, s.ExpandTabs, s.FormFeed, s.Notify} {
+		if o != "" && o != On && o != Off {
+			return fmt.Errorf("%s cannot be %q: use on or off, or leave it to each job", names[i], o)
+		}
+	}
+	if s.Converter != "" {
+		if _, err := parseCommand(s.Converter); err != nil {
+			return fmt.Errorf("converter: %w", err)
+		}
+	}
+	if s.Output != "" {
+		if _, err := parseOutput(s.Output); err != nil {
+			return err
+		}
+	}
+	return s.CodePage.Validate()
+}
+
+// Encode returns the settings as they are stored, which is "" for zero ones.
+func (s Settings) Encode() string {
+	if s == (Settings{}) {
+		return ""
+	}
+	text, _ := json.Marshal(s) // strings and numbers cannot fail
+	return string(text)
+}
+
+// DecodeSettings undoes Encode.
+func DecodeSettings(stored string) (s Settings, err error) {
+	if stored == "" {
+		return s, nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(stored))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&s); err != nil {
+		return Settings{}, fmt.Errorf("the queue's print settings cannot be read (%w): set them again", err)
+	}
+	return s, nil
+}

@@ -1,0 +1,54 @@
+//go:build linux || darwin
+
+package printing
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const deviceFlags = unix.O_NONBLOCK | unix.O_NOCTTY
+
+func processLimit() int {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NPROC, &limit); err != nil || limit.Cur >= 1<<31 {
+		return assumedProcessLimit
+	}
+	return int(limit.Cur)
+}
+
+// ownGroup has a cancelled command killed together with its children.
+func ownGroup(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error {
+		err := unix.Kill(-cmd.Process.Pid, unix.SIGKILL)
+		if errors.Is(err, unix.ESRCH) {
+			return os.ErrProcessDone
+		}
+		return err
+	}
+}
+
+// ask returns the kernel's answer about a descriptor, or 0 if it has none.
+func ask(c syscall.Conn, question func(fd int) (int, error)) (answer int) {
+	if raw, err := c.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // fails once it is closed
+			if n, err := question(int(fd)); err == nil {
+				answer = n
+			}
+		})
+	}
+	return answer
+}
+
+// pendingError returns the failure of a connection that no read or write has met.
+func pendingError(c syscall.Conn) error {
+	if code := ask(c, func(fd int) (int, error) { return unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_ERROR) }); code != 0 {
+		return unix.Errno(code)
+	}
+	return nil
+}
