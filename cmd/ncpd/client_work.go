@@ -54,8 +54,8 @@ func (c *clientWork) runCommand(ctx context.Context, a *app, job *client.Job) er
 		"NCPD_QUEUE="+c.CodePage.Upper(c.Queue),
 		fmt.Sprint("NCPD_JOB_NUMBER=", job.Number),
 		fmt.Sprint("NCPD_JOB_TYPE=", job.Type),
-		"NCPD_OWNER="+codepage.Printable(c.ownerOf(a, job.Conn(), job.Job)),
-		"NCPD_DESCRIPTION="+codepage.Printable(c.descriptionOf(job.Job)),
+		"NCPD_JOB_USER="+codepage.Printable(c.ownerOf(a, job.Conn(), job.Job)),
+		"NCPD_JOB_DESCRIPTION="+codepage.Printable(c.descriptionOf(job.Job)),
 	)
 	command.Stdin = killOnFailure{job, command}
 	command.Stdout, command.Stderr = a.stdout, a.stderr

@@ -104,7 +104,11 @@ func (a *app) administer(f func(admin.Target) error) error {
 	if err != nil {
 		return err
 	}
-	target, done, err := daemon.Reach(dir, a.logger(slog.LevelWarn))
+	var firstPassword func() string
+	if os.Getenv(supervisorPasswordVariable) != "" { // making one would mix it into the command's output
+		firstPassword = a.firstPassword
+	}
+	target, done, err := daemon.Reach(dir, firstPassword, a.logger(slog.LevelWarn))
 	if err != nil {
 		return err
 	}

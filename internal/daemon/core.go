@@ -15,6 +15,7 @@ import (
 	"ncpd/internal/durable"
 	"ncpd/internal/store"
 	"ncpd/internal/volume"
+	"ncpd/ncp"
 	"ncpd/qms"
 )
 
@@ -84,9 +85,19 @@ func (c *core) close() error {
 	return errors.Join(err, c.store.Close())
 }
 
+// giveFirstPassword sets SUPERVISOR's password if there is none yet.
+func (c *core) giveFirstPassword(password func() string) error {
+	if password == nil || c.bindery.As(ncp.Supervisor).HasPassword(ncp.Supervisor) {
+		return nil
+	}
+	_, err := admin.SetUserPassword.Call(c.admin, admin.Account{Name: "SUPERVISOR", Password: password()})
+	return err
+}
+
 // Reach returns the way to administer a data folder: through its running server
-// or, if there is none, directly. Call done afterwards.
-func Reach(dir string, log *slog.Logger) (target admin.Target, done func() error, err error) {
+// or, if there is none, directly. Call done afterwards. If firstPassword is nil,
+// SUPERVISOR's is left to the server's first start.
+func Reach(dir string, firstPassword func() string, log *slog.Logger) (target admin.Target, done func() error, err error) {
 	const (
 		patience = 100 * time.Millisecond
 		tries    = 300 // the store's holder may be a server that is starting, or another command
@@ -101,6 +112,9 @@ func Reach(dir string, log *slog.Logger) (target admin.Target, done func() error
 		}
 		var c *core
 		if c, err = openCore(dir, settings, patience, log); err == nil {
+			if err := c.giveFirstPassword(firstPassword); err != nil {
+				return nil, nil, errors.Join(err, c.close())
+			}
 			return c.admin, c.close, nil
 		}
 		if !errors.Is(err, store.ErrInUse) {

@@ -14,7 +14,6 @@ import (
 	"ncpd/internal/config"
 	"ncpd/internal/printing"
 	"ncpd/ipx"
-	"ncpd/ncp"
 	"ncpd/ncp/server"
 )
 
@@ -79,10 +78,8 @@ func Start(options Options) (_ *Daemon, err error) {
 		Queues: d.core.queues, Bindery: d.core.bindery, Tell: d.server.Tell, CodePage: settings.CodePage.Page, ScratchDir: scratch, Log: log,
 		MaxServersActive: settings.Printing.MaxServersActive.N, PollTime: settings.Printing.PollTime.Duration, ForcePoll: settings.Printing.ForcePoll,
 	})
-	if !d.core.bindery.As(ncp.Supervisor).HasPassword(ncp.Supervisor) {
-		if _, err := admin.SetUserPassword.Call(d.Admin, admin.Account{Name: "SUPERVISOR", Password: options.FirstPassword()}); err != nil {
-			return nil, err
-		}
+	if err := d.core.giveFirstPassword(options.FirstPassword); err != nil {
+		return nil, err
 	}
 	if !options.NoAdminSocket {
 		if d.socket, err = admin.Listen(scratch, d.Admin); err != nil {

@@ -172,7 +172,7 @@ func TestWatchdog(t *testing.T) {
 		if len(dead.signals) != maxPolls {
 			t.Errorf("%d polls, want %d", len(dead.signals), maxPolls)
 		}
-		if dead.call(20); dead.status != ncp.StatusBadConnection {
+		if _, _ = dead.call(20); dead.status != ncp.StatusBadConnection {
 			t.Error("the silent station is still connected")
 		}
 		alive.must(20)

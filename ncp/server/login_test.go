@@ -1,0 +1,96 @@
+package server
+
+import (
+	"bytes"
+	"testing"
+
+	"ncpd/internal/password"
+	"ncpd/ncp"
+)
+
+// proof fetches a key and returns the response of a user's password to it.
+func (s *testStation) proof(name, secret string) []byte {
+	key := password.Key(s.must(23, 23))
+	response := password.Of(uint32(s.objectID(ncp.TypeUser, name)), secret).Respond(key)
+	return response[:]
+}
+
+func (s *testStation) changePassword(name, old, next string) ncp.Code {
+	id := uint32(s.objectID(ncp.TypeUser, name))
+	length, sealed := password.Of(id, old).Seal(password.Of(id, next), len(next))
+	return s.code(23, 75, s.proof(name, old), ncp.TypeUser, name, length, sealed[:])
+}
+
+func TestKeyWorksOnce(t *testing.T) {
+	s := newRig(t).attach()
+	s.want(ncp.ErrFailure, s.code(23, 24, make([]byte, 8), ncp.TypeUser, "ALICE"))
+	proof := s.proof("ALICE", "alice") // 23/53 comes after the key, and must not use it up
+	s.want(0, s.code(23, 74, proof, ncp.TypeUser, "ALICE"))
+	s.want(ncp.ErrFailure, s.code(23, 24, proof, ncp.TypeUser, "ALICE"))
+	equal(t, "access after only verifying", s.must(23, 70), make([]byte, 5))
+
+	proof = s.proof("ALICE", "ALICE")
+	s.want(ncp.ErrFailure, s.code(23, 24, proof, ncp.TypeUser, "BOB"))
+	s.want(ncp.ErrFailure, s.code(23, 24, proof, ncp.TypeUser, "ALICE"))
+	if bytes.Equal(s.must(23, 23), s.must(23, 23)) {
+		t.Error("the same key twice")
+	}
+}
+
+func TestLoginAndLogout(t *testing.T) {
+	s := newRig(t).attach()
+	s.want(ncp.ErrFailure, s.tryLogin(ncp.TypeUser, "ALICE", "BOB"))
+	s.want(0, s.tryLogin(ncp.TypeUser, "alice", "alice"))
+	alice := []byte{0x22, 0, 0, 0, byte(s.id)}
+	equal(t, "access", s.must(23, 70), alice)
+	s.want(ncp.ErrFailure, s.tryLogin(ncp.TypeUser, "SUPERVISOR", "GUESS"))
+	equal(t, "access after a failed login", s.must(23, 70), alice)
+	s.must(25)
+	equal(t, "access after logout", s.must(23, 70), make([]byte, 5))
+}
+
+func TestOnlyASupervisorGivesTheFirstPassword(t *testing.T) {
+	r := newRig(t)
+	boss, s := r.login("SUPERVISOR"), r.login("ALICE")
+	boss.must(23, 50, 0, 0x11, ncp.TypeUser, "CAROL")
+	s.want(ncp.ErrFailure, s.tryLogin(ncp.TypeUser, "CAROL", ""))
+	s.want(ncp.ErrFailure, s.changePassword("CAROL", "", "MINE"))
+	s.want(ncp.ErrNoPropertyCreateRights, s.code(23, 57, ncp.TypeUser, "CAROL", 0, 0x11, "PASSWORD"))
+	s.want(0, boss.changePassword("CAROL", "", ""))
+	s.want(0, s.tryLogin(ncp.TypeUser, "CAROL", ""))
+}
+
+func TestChangePassword(t *testing.T) {
+	r := newRig(t)
+	s := r.login("ALICE")
+	s.want(ncp.ErrFailure, s.changePassword("ALICE", "WRONG", "NEW"))
+	s.want(ncp.ErrFailure, s.changePassword("BOB", "", "NEW"))
+	s.want(0, s.changePassword("ALICE", "ALICE", "NEW"))
+	s.want(ncp.ErrFailure, s.tryLogin(ncp.TypeUser, "ALICE", "ALICE"))
+	s.want(0, s.tryLogin(ncp.TypeUser, "ALICE", "NEW"))
+	s.want(0, r.login("SUPERVISOR").changePassword("ALICE", "", "RESET"))
+	s.want(0, s.tryLogin(ncp.TypeUser, "ALICE", "RESET"))
+}
+
+func TestClearTextOnlyWhenAllowed(t *testing.T) {
+	r := newRig(t)
+	s := r.attach()
+	calls := [][]any{{63, ncp.TypeUser, "ALICE", "ALICE"}, {64, ncp.TypeUser, "ALICE", "ALICE", "new"}, {20, ncp.TypeUser, "ALICE", "NEW"}}
+	for _, fields := range calls {
+		s.want(ncp.ErrUnencryptedPassword, s.code(23, fields...))
+	}
+	r.config.AllowUnencryptedPasswords = true
+	s.want(ncp.ErrFailure, s.code(23, 20, ncp.TypeUser, "ALICE", "WRONG"))
+	for _, fields := range calls {
+		s.want(0, s.code(23, fields...))
+	}
+	s.want(0, s.tryLogin(ncp.TypeUser, "ALICE", "NEW"))
+}
+
+func TestNoCallReadsAHash(t *testing.T) {
+	boss := newRig(t).login("SUPERVISOR")
+	boss.want(ncp.ErrNoPropertyReadRights, boss.code(23, 61, ncp.TypeUser, "ALICE", 1, "PASSWORD"))
+	boss.want(ncp.ErrNoPropertyWriteRights, boss.code(23, 59, ncp.TypeUser, "ALICE", 0, "PASSWORD"))
+	boss.want(ncp.ErrNoPropertyWriteRights, boss.code(23, 62, ncp.TypeUser, "ALICE", 1, 0, "PASSWORD", make([]byte, 128)))
+	boss.want(ncp.ErrNoPropertyReadRights, boss.code(23, 76, ncp.AnyObject, ncp.TypeUser, "ALICE", "PASSWORD"))
+}

@@ -1,0 +1,34 @@
+package server
+
+import (
+	"strings"
+	"testing"
+
+	"ncpd/ncp"
+)
+
+func TestMessagesInBothForms(t *testing.T) {
+	r := newRig(t)
+	alice, bob, stranger := r.login("ALICE"), r.login("BOB"), r.attach()
+	stranger.want(ncp.ErrFailure, stranger.code(21, 0, "\x01", "Hello"))
+	alice.wantHex("03 00 ff fd", 21, 0, "\x02\x03\x09", "Lunch?")
+	long := strings.Repeat("x", 100)
+	alice.wantHex("0200 00000000 01000000", 21, 10, le16(2), le32(2), le32(5000), long)
+	if bob.must(20); bob.status != ncp.StatusMessageWaiting || <-bob.signals != '!' {
+		t.Errorf("status %02X", bob.status)
+	}
+	equal(t, "first", bob.must(21, 11), []byte("\x06Lunch?"))
+	equal(t, "cut for an old shell", bob.must(21, 1), []byte("\x37"+long[:55]))
+	if equal(t, "no more", bob.must(21, 1), []byte{0}); bob.status != 0 {
+		t.Errorf("status %02X with no message", bob.status)
+	}
+
+	bob.must(21, 2)
+	alice.wantHex("01 ff", 21, 0, "\x02", "Refused")
+	bob.must(21, 3)
+	for range maxWaiting {
+		r.Tell(bob.id, "Printed")
+	}
+	alice.wantHex("01 fc", 21, 0, "\x02", "One too many")
+	equal(t, "told", bob.must(21, 11), []byte("\x07Printed"))
+}
