@@ -42,7 +42,10 @@ func (c *conn) putOpenedJob(form ncp.JobForm, open func() (qms.Entry, *qms.File,
 }
 
 func (c *conn) createJob(form ncp.JobForm) error {
-	queue, job := c.in.ID(), c.in.Job(form)
+	queue, job := c.in.ID(), c.in.JobHead(form)
+	c.in.Fill(job.Description[:])
+	// NETX lays a job out in the new form, but sends only the old form's 256 bytes of it.
+	copy(job.ClientArea[:], c.in.Bytes(min(len(job.ClientArea), c.in.Len())))
 	return c.putOpenedJob(form, func() (qms.Entry, *qms.File, error) { return c.queues.Create(queue, c.task, job.Ticket) })
 }
 

@@ -33,7 +33,7 @@ func queueCalls() []call {
 	}{
 		{102, 125, "Read queue status", "4", "4", anyone, 0, (*conn).readQueueStatus},
 		{103, 126, "Set queue status", "4 1", "4 1", operator, waits, (*conn).setQueueStatus},
-		{104, 121, "Create job and file", "4 256", "4 280", anyone, waits, (*conn).createJob},
+		{104, 121, "Create job and file", "4 256", "4 256", anyone, waits, (*conn).createJob},
 		{105, 127, "Close file and start job", "4 2", "4 2", anyone, waits, onJob((*qms.Session).Start)},
 		{106, 128, "Remove job", "4 2", "4 2", owner, waits, onJob((*qms.Session).Remove)},
 		{108, 122, "Read job", "4 2", "4 2", anyone, 0, (*conn).readJob},
