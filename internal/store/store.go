@@ -20,9 +20,9 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// FormatVersion is the layout of the file. Raise it, and add a migration to
+// formatVersion is the layout of the file. Raise it, and add a migration to
 // checkFormat, when an older release could no longer use what is written.
-const FormatVersion = 1
+const formatVersion = 1
 
 const (
 	metaBucket Bucket = "meta"
@@ -78,13 +78,13 @@ func (s *Store) checkFormat() error {
 		return err
 	case stored == nil:
 		tx := &Tx{}
-		tx.Put(metaBucket, []byte(formatKey), Key(FormatVersion))
+		tx.Put(metaBucket, []byte(formatKey), Key(formatVersion))
 		return s.writeToFile([]*Tx{tx})
 	case len(stored) != 8:
 		return errors.New("its format version is damaged: put back a copy")
-	case binary.BigEndian.Uint64(stored) > FormatVersion:
+	case binary.BigEndian.Uint64(stored) > formatVersion:
 		return fmt.Errorf("a newer ncpd wrote it in format %d, and this one knows format %d: upgrade ncpd",
-			binary.BigEndian.Uint64(stored), FormatVersion)
+			binary.BigEndian.Uint64(stored), formatVersion)
 	}
 	return nil
 }

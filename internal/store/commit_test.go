@@ -1,0 +1,193 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+	"testing"
+	"testing/synctest"
+)
+
+var errRefused = errors.New("refused")
+
+// A slowDisk holds each write until the test says how it ends.
+type slowDisk struct {
+	*Store
+	outcome chan error
+	batches []int
+}
+
+func withSlowDisk(t *testing.T, test func(*testing.T, *slowDisk)) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &slowDisk{Store: open(t, newPath(t)), outcome: make(chan error)}
+		defer d.Close()
+		d.writeAll = func(batch []*Tx) error {
+			d.batches = append(d.batches, len(batch))
+			if err := <-d.outcome; err != nil {
+				return err
+			}
+			return d.writeToFile(batch)
+		}
+		test(t, d)
+	})
+}
+
+// begin starts a change, and returns once it waits.
+func (d *slowDisk) begin(change func(*Tx) error) chan error {
+	result := make(chan error, 1)
+	go func() { result <- d.Update(change) }()
+	synctest.Wait()
+	return result
+}
+
+func (d *slowDisk) finish(outcome error) {
+	d.outcome <- outcome
+	synctest.Wait()
+}
+
+// claim takes a name if it is free.
+func claim(names *Map[string, int], name string, owner int) func(*Tx) error {
+	return func(tx *Tx) error {
+		if _, taken := names.Get(tx, name); taken {
+			return errRefused
+		}
+		names.Set(tx, name, owner)
+		return put(name, fmt.Sprint(owner))(tx)
+	}
+}
+
+func TestWaitingChangesShareASync(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		var results []chan error
+		for i := range 1 + maxBatch + 10 {
+			results = append(results, d.begin(put(fmt.Sprint(i), "")))
+		}
+		for range 3 {
+			d.finish(nil)
+		}
+		for _, result := range results {
+			check(t, <-result)
+		}
+		if want := []int{1, maxBatch, 10}; !slices.Equal(d.batches, want) {
+			t.Errorf("the batches were %v, want %v", d.batches, want)
+		}
+	})
+}
+
+func TestChangesOfABatchSeeEachOtherInOrder(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		names := NewMap[string, int](d.Store, nil)
+		d.begin(put("first", ""))
+		winner, loser := d.begin(claim(names, "x", 1)), d.begin(claim(names, "x", 2))
+		d.begin(func(tx *Tx) error {
+			names.Delete(tx, "x")
+			return nil
+		})
+		heir := d.begin(claim(names, "x", 3))
+		d.finish(nil)
+		if len(loser) > 0 {
+			t.Error("a refusal came before the change that it rests on was on disk")
+		}
+		d.finish(nil)
+		check(t, errors.Join(<-winner, <-heir))
+		if err := <-loser; !errors.Is(err, errRefused) {
+			t.Errorf("the second claim gave %v", err)
+		}
+		if owner, _ := names.Get(nil, "x"); owner != 3 || contents(t, d.Store) != "first= x=3" {
+			t.Errorf("memory has %d and the file %q", owner, contents(t, d.Store))
+		}
+	})
+}
+
+func TestAFailedChangeLeavesNoTraceInItsBatch(t *testing.T) {
+	for name, fail := range map[string]func() error{
+		"refused": func() error { return errRefused },
+		"oops":    func() error { panic("oops") },
+	} {
+		withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+			names := NewMap[string, int](d.Store, nil)
+			d.begin(put("first", ""))
+			d.begin(claim(names, "x", 1))
+			failed := d.begin(func(tx *Tx) error {
+				names.Delete(tx, "x")
+				_ = errors.Join(claim(names, "x", 2)(tx), claim(names, "y", 2)(tx))
+				tx.OnPublish(func() { t.Error("a failed change was published") })
+				tx.After(func() { t.Error("a failed change's later work ran") })
+				return fail()
+			})
+			x, y := d.begin(claim(names, "x", 3)), d.begin(claim(names, "y", 3))
+			d.finish(nil)
+			d.finish(nil)
+			wantMessage(t, <-failed, name)
+			wantMessage(t, <-x, "refused")
+			check(t, <-y)
+			if got := contents(t, d.Store); got != "first= x=1 y=3" {
+				t.Errorf("the file has %q", got)
+			}
+		})
+	}
+}
+
+func TestNothingShowsBeforeTheSync(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		value, seenAfter := NewValue(d.Store, "old"), ""
+		result := d.begin(func(tx *Tx) error {
+			value.Set(tx, "new")
+			tx.After(func() { seenAfter = value.Get(nil) })
+			return put("k", "v")(tx)
+		})
+		if value.Get(nil) != "old" || seenAfter != "" || len(result) > 0 {
+			t.Error("the change showed, or was acknowledged, during its write")
+		}
+		d.finish(nil)
+		check(t, <-result)
+		if value.Get(nil) != "new" || seenAfter != "new" {
+			t.Errorf("readers see %q, and the later work saw %q", value.Get(nil), seenAfter)
+		}
+	})
+}
+
+func TestAChangeInMemoryCostsNoSync(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		value := NewValue(d.Store, 1)
+		check(t, d.Update(func(tx *Tx) error {
+			value.Set(tx, 2)
+			return nil
+		}))
+		if value.Get(nil) != 2 || len(d.batches) > 0 {
+			t.Errorf("the value is %d after %d writes", value.Get(nil), len(d.batches))
+		}
+	})
+}
+
+func TestAFailedSyncEndsAllChanges(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		names := NewMap(d.Store, map[string]int{"old": 1})
+		lost, waiting := d.begin(claim(names, "x", 1)), d.begin(claim(names, "x", 2))
+		d.finish(syscall.ENOSPC)
+		later := d.Update(func(*Tx) error {
+			t.Error("a change ran after the failure")
+			return nil
+		})
+		for _, err := range []error{<-lost, <-waiting, later, d.Err()} {
+			wantMessage(t, err, syscall.ENOSPC.Error(), "refuses all changes", "restart ncpd")
+		}
+		if got := names.Values(); !slices.Equal(got, []int{1}) {
+			t.Errorf("readers see %v", got)
+		}
+	})
+}
+
+func BenchmarkUpdate(b *testing.B) {
+	s := open(b, newPath(b))
+	defer s.Close()
+	b.SetParallelism(16)
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			if err := s.Update(put("key", "value")); err != nil {
+				b.Error(err)
+			}
+		}
+	})
+}
