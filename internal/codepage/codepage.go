@@ -78,10 +78,10 @@ func (p Page) Upper(text string) string {
 func (p Page) Show(dos string) string { return Printable(p.Decode(dos)) }
 
 // Printable replaces control characters, which could move a terminal's cursor
-// or forge a line, with question marks.
+// or forge or reverse a line, with question marks.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return '?'
 		}
 		return r

@@ -14,18 +14,22 @@ import (
 func WriteFile(path string, mode os.FileMode, write func(io.Writer) error) error {
 	dir, name := filepath.Split(path)
 	partial := filepath.Join(dir, "."+name+".part")
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	// A leftover is not written through: it could be a link, or have a wider mode.
+	_ = os.Remove(partial)
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	if err = write(file); err == nil {
-		err = file.Sync()
+	defer os.Remove(partial) // these two matter only if write fails or panics
+	defer file.Close()
+	if err := write(file); err != nil {
+		return err
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(partial, path)
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
 	}
-	if err != nil {
-		return errors.Join(err, os.Remove(partial))
+	if err := os.Rename(partial, path); err != nil {
+		return err
 	}
 	return SyncDir(filepath.Dir(path))
 }
