@@ -38,7 +38,7 @@ func (r *Reader) Bytes(n int) []byte {
 }
 
 // Fill reads len(dst) bytes into dst.
-func (r *Reader) Fill(dst []byte) { copy(dst, r.Bytes(len(dst))) }
+func (r *Reader) Fill(dst []byte) { clear(dst[copy(dst, r.Bytes(len(dst))):]) }
 
 // Counted reads a length byte and that many bytes.
 func (r *Reader) Counted() []byte { return r.Bytes(int(r.U8())) }

@@ -194,7 +194,8 @@ func (w *Writer) JobHead(f JobForm, j *Job) {
 	if f == OldJobForm {
 		w.Count(f, uint32(j.Position))
 		w.U8(uint8(j.Flags))
-		w.Padded(j.FileName, 14)
+		w.Padded(j.FileName, 13)
+		w.U8(0)
 		w.FileHandle(j.Handle)
 	} else {
 		w.U16LE(j.Position)
