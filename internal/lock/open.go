@@ -1,0 +1,147 @@
+package lock
+
+import "ncpd/ncp"
+
+// Access is the access byte of an open.
+type Access uint8
+
+// Its bits.
+const (
+	Read Access = 1 << iota
+	Write
+	DenyRead
+	DenyWrite
+	Compatibility // DOS's mode for programs that know nothing of sharing
+)
+
+// denies returns what an open keeps others from, as Read and Write.
+func (a Access) denies(shareable bool) Access {
+	denied := a >> 2 & (Read | Write)
+	if a&Compatibility != 0 && !shareable {
+		denied |= Write
+		if a&Write != 0 {
+			denied |= Read
+		}
+	}
+	return denied
+}
+
+// An Opening describes a file that is being opened.
+type Opening struct {
+	File      FileID
+	Path      string // the full DOS path
+	Access    Access
+	Shareable bool // the file's attribute
+	Empties   bool // the file is being created anew, so no other station may have it open
+}
+
+// An Open is one handle of a file. Record locks belong to it.
+type Open struct {
+	station    *Station
+	file, path *resource
+	access     Access
+	denied     Access
+	entries    int
+	locked     int // of its entries
+}
+
+// Open refuses with ErrFileInUse if the file's other opens, or a lock on its
+// path, leave no room for this one.
+func (s *Station) Open(opening Opening) (*Open, error) {
+	t := s.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	o := &Open{
+		station: s, access: opening.Access, denied: opening.Access.denies(opening.Shareable),
+		file: t.use(resourceKey{kind: Physical, file: opening.File}), path: t.use(resourceKey{kind: WholeFile, name: opening.Path}),
+	}
+	refused := o.pathLocked(o.access&Write != 0)
+	for other := range o.file.opens {
+		refused = refused || o.excludes(other) || opening.Empties && other.station != s
+	}
+	if refused {
+		t.letGo(o.file)
+		t.letGo(o.path)
+		return nil, ncp.ErrFileInUse
+	}
+	for _, r := range [...]*resource{o.file, o.path} {
+		if r.opens == nil {
+			r.opens = map[*Open]struct{}{}
+		}
+		r.opens[o] = struct{}{}
+	}
+	return o, nil
+}
+
+func (o *Open) excludes(other *Open) bool {
+	if o.station == other.station && o.access&other.access&Compatibility != 0 {
+		return false // as in DOS, one machine may open a file in this mode any number of times
+	}
+	return o.access&other.denied != 0 || other.access&o.denied != 0
+}
+
+func (o *Open) pathLocked(exclusive bool) bool { return o.path.lockedAgainst(o.station, exclusive) }
+
+// lockedAgainst reports whether another station has a file lock that keeps this one out.
+func (r *resource) lockedAgainst(s *Station, exclusive bool) bool {
+	return r.held.any(everything, func(c *claim) bool { return c.station != s && (exclusive || !c.shared) })
+}
+
+// PathLocked reports whether another station has locked a full DOS path.
+func (s *Station) PathLocked(path string) bool {
+	s.table.mu.Lock()
+	defer s.table.mu.Unlock()
+	r := s.table.resources[resourceKey{kind: WholeFile, name: path}]
+	return r != nil && r.lockedAgainst(s, true)
+}
+
+// Close frees the handle's record locks, and its share of the file.
+func (o *Open) Close() {
+	t := o.station.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if w := o.station.wait; w != nil {
+		w.withdraw()
+	}
+	for _, e := range o.station.entries {
+		if o.entries == 0 {
+			break
+		}
+		if e.open == o {
+			e.clear()
+		}
+	}
+	for _, r := range [...]*resource{o.file, o.path} {
+		delete(r.opens, o)
+		t.letGo(r)
+	}
+}
+
+// BeginTransfer refuses a read or a write that somebody else's lock forbids.
+// Otherwise no lock on the file is acknowledged until EndTransfer. Neither allocates.
+func (o *Open) BeginTransfer(offset, length int64, writing bool) error {
+	o.file.transfers.RLock()
+	o.path.transfers.RLock()
+	t := o.station.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	forbids := func(c *claim) bool { return c.open != o && (writing || !c.shared) }
+	if o.pathLocked(writing) || o.file.held.any(span{uint64(offset), uint64(offset + length)}, forbids) {
+		o.EndTransfer()
+		return ncp.ErrRangeLocked
+	}
+	return nil
+}
+
+// EndTransfer follows a BeginTransfer that succeeded.
+func (o *Open) EndTransfer() {
+	o.path.transfers.RUnlock()
+	o.file.transfers.RUnlock()
+}
+
+// awaitTransfers returns once the reads and writes that began before a new lock
+// are over. Otherwise its holder could read a record that is still being written.
+func (r *resource) awaitTransfers() {
+	r.transfers.Lock()
+	defer r.transfers.Unlock()
+}

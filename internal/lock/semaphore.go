@@ -1,0 +1,129 @@
+package lock
+
+import (
+	"math"
+	"slices"
+
+	"ncpd/ncp"
+)
+
+const maxSemaphoreName = 127
+
+// A semaphore lasts while somebody has it open. As on NetWare, closing it does
+// not signal it: programs that pass work to each other wait and never signal.
+type semaphore struct {
+	name    string
+	free    int
+	opens   int
+	waiting []*Wait
+}
+
+type semaphoreHandle struct {
+	*semaphore
+	task uint8
+}
+
+func (sem *semaphore) withdraw(w *Wait) {
+	sem.waiting = slices.DeleteFunc(sem.waiting, func(other *Wait) bool { return other == w })
+}
+
+// OpenSemaphore returns a handle, and how often the semaphore is open. The value
+// counts only if it is new.
+func (s *Station) OpenSemaphore(task uint8, name string, value uint8) (handle uint32, opens int, err error) {
+	t := s.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case name == "" || len(name) > maxSemaphoreName:
+		return 0, 0, ncp.ErrBadSemaphoreName
+	case value > math.MaxInt8:
+		return 0, 0, ncp.ErrFailure
+	case len(s.semaphores) >= maxStationSemaphores:
+		return 0, 0, ncp.ErrNoMemory
+	}
+	if t.semaphores == nil {
+		t.semaphores = map[string]*semaphore{}
+	}
+	if s.semaphores == nil {
+		s.semaphores = map[uint32]semaphoreHandle{}
+	}
+	sem := t.semaphores[name]
+	if sem == nil {
+		sem = &semaphore{name: name, free: int(value)}
+		t.semaphores[name] = sem
+	}
+	sem.opens++
+	s.lastHandle++
+	s.semaphores[s.lastHandle] = semaphoreHandle{sem, task}
+	return s.lastHandle, sem.opens, nil
+}
+
+func (s *Station) withSemaphore(handle uint32, f func(*semaphore) error) error {
+	s.table.mu.Lock()
+	defer s.table.mu.Unlock()
+	opened, ok := s.semaphores[handle]
+	if !ok {
+		return ncp.ErrFailure
+	}
+	return f(opened.semaphore)
+}
+
+// ExamineSemaphore returns the value, which below 0 counts the waiters, and how
+// often the semaphore is open.
+func (s *Station) ExamineSemaphore(handle uint32) (value, opens int, err error) {
+	err = s.withSemaphore(handle, func(sem *semaphore) error {
+		value, opens = sem.free-len(sem.waiting), sem.opens
+		return nil
+	})
+	return value, opens, err
+}
+
+// WaitOnSemaphore takes one from the value. At 0 it gives ErrTimeout or, if patient, a Wait.
+func (s *Station) WaitOnSemaphore(handle uint32, patient bool) (w *Wait, err error) {
+	err = s.withSemaphore(handle, func(sem *semaphore) error {
+		switch {
+		case sem.free > 0:
+			sem.free--
+		case !patient:
+			return ncp.ErrTimeout
+		default:
+			w = &Wait{station: s, semaphore: sem}
+			w.joinLine()
+			sem.waiting = append(sem.waiting, w)
+		}
+		return nil
+	})
+	return w, err
+}
+
+// SignalSemaphore lets the first waiter go on, or else adds one to the value.
+func (s *Station) SignalSemaphore(handle uint32) error {
+	return s.withSemaphore(handle, func(sem *semaphore) error {
+		switch {
+		case len(sem.waiting) > 0:
+			sem.waiting[0].grant()
+			sem.waiting = sem.waiting[1:]
+		case sem.free == math.MaxInt8:
+			return ncp.ErrSemaphoreOverflow
+		default:
+			sem.free++
+		}
+		return nil
+	})
+}
+
+// CloseSemaphore frees a handle.
+func (s *Station) CloseSemaphore(handle uint32) error {
+	return s.withSemaphore(handle, func(*semaphore) error {
+		s.closeSemaphore(handle)
+		return nil
+	})
+}
+
+func (s *Station) closeSemaphore(handle uint32) {
+	sem := s.semaphores[handle]
+	delete(s.semaphores, handle)
+	if sem.opens--; sem.opens == 0 {
+		delete(s.table.semaphores, sem.name)
+	}
+}
