@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -193,7 +192,7 @@ func (c *clientPrint) Run(a *app) error {
 }
 
 func (c *clientPrint) submit(a *app, queue *client.Queue, path string) error {
-	content, name := io.Reader(a.stdin), "stdin"
+	content, name := a.stdin, "stdin"
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {

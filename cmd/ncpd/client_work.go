@@ -79,7 +79,7 @@ type killOnFailure struct {
 
 func (k killOnFailure) Read(p []byte) (int, error) {
 	n, err := k.job.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = errors.Join(err, k.command.Process.Kill())
 	}
 	return n, err

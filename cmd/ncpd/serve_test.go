@@ -46,7 +46,7 @@ func TestFirstCommandTakesThePasswordToo(t *testing.T) {
 func TestSettingsFileAndFlags(t *testing.T) {
 	s := newSite(t)
 	settings := filepath.Join(s.dir, "ncpd.toml")
-	check(t, os.WriteFile(settings, []byte("\nnmae = \"X\"\n"), 0o600))
+	check(t, os.WriteFile(settings, []byte("\ntitle = \"X\"\n"), 0o600))
 	s.fails("line 2", "serve")
 	check(t, os.WriteFile(settings, []byte("name = \"FILE\"\ninternal_network = \"C0DE\"\npcap = \"wire.pcap\"\n"), 0o600))
 	s.serve("--name", "FLAG")

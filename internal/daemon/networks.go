@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	networkBucket store.Bucket = "networks"
-	internalKey                = "internal"
+	networkBucket = store.Bucket("networks")
+	internalKey   = "internal"
 )
 
 func networkKey(link string, framing ipx.Framing) string { return link + " " + framing.String() }

@@ -54,7 +54,7 @@ func (c *Conn) writeFile(ctx context.Context, handle uint32, content io.Reader) 
 				return err
 			}
 		}
-		if readErr == io.EOF {
+		if readErr == io.EOF { //nolint:errorlint // io.Reader's end is never wrapped; a wrapped one is a failure
 			return nil
 		}
 		if readErr != nil {
