@@ -56,14 +56,22 @@ func (e Editor) AddMember(ref Ref, set Name, member Ref) error {
 	}
 	p.members = append(slices.Clip(p.members), id)
 	e.save(o)
-
-	before, _ := e.b.holders.Get(e.tx, id)
-	holders := slices.DeleteFunc(slices.Clone(before), func(holder ncp.ObjectID) bool {
-		_, exists := e.b.objects.Get(e.tx, holder)
-		return !exists || holder == o.ID
-	})
-	e.b.holders.Set(e.tx, id, append(holders, o.ID))
+	e.noteHolder(id, o.ID)
 	return nil
+}
+
+// noteHolder appends in place, which earlier values of the list do not see. It
+// weeds the list only when that is full, since EVERYONE's names every user.
+func (e Editor) noteHolder(member, holder ncp.ObjectID) {
+	holders, _ := e.b.holders.Get(e.tx, member)
+	if len(holders) == cap(holders) {
+		holders = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(holders))), func(id ncp.ObjectID) bool {
+			_, exists := e.b.objects.Get(e.tx, id)
+			return !exists
+		})
+		holders = slices.Grow(slices.Clip(holders), len(holders))
+	}
+	e.b.holders.Set(e.tx, member, append(holders, holder))
 }
 
 // RemoveMember takes an object out of a set. If it is not there, that is
