@@ -20,6 +20,7 @@ func (path device) send(ctx context.Context, j *job, d document) error {
 	}
 	defer port.Close()
 	defer context.AfterFunc(ctx, func() { port.Close() })()
+	passUnchanged(port)
 	j.progress.follow(port, unsent)
 	if _, err := io.Copy(patientWriter{ctx, port, &j.progress}, j.read(ctx, d)); err != nil {
 		return err

@@ -118,6 +118,10 @@ func (f pdfFolder) convert(ctx context.Context, j *job, d document) error {
 		if _, failed := errors.AsType[exitError](err); failed {
 			return refusal{fmt.Errorf("the converter failed: %w", err)}
 		}
+		// PostScript is a program, and may never end.
+		if errors.Is(err, errStalled) {
+			return refusal{fmt.Errorf("the converter neither read nor wrote for %v", stallTimeout)}
+		}
 		// Readers accept the header anywhere in the first kilobyte.
 		if err == nil && !strings.Contains(string(result.head), "%PDF-") {
 			return refusal{errors.New("the converter wrote no PDF: have it write to its standard output")}
@@ -126,15 +130,22 @@ func (f pdfFolder) convert(ctx context.Context, j *job, d document) error {
 	})
 }
 
+const maxConverted = 1 << 30 // bytes, as for a job
+
 // converted passes a converter's output to its file.
 type converted struct {
 	file     io.Writer
 	progress *progress
 	head     []byte
-	err      error // the file's, which is no fault of the job
+	size     int64
+	err      error // what ended the writing, and with it the converter
 }
 
 func (c *converted) Write(p []byte) (n int, err error) {
+	if c.size += int64(len(p)); c.size > maxConverted {
+		c.err = refusal{fmt.Errorf("the converter wrote over %d MiB: print the job in parts", maxConverted>>20)}
+		return 0, c.err
+	}
 	c.head = append(c.head, p[:min(len(p), 1024-len(c.head))]...)
 	n, c.err = c.file.Write(p)
 	c.progress.bytes.Add(int64(n))

@@ -1,16 +1,20 @@
 package printing
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/OpenPrinting/goipp"
 )
@@ -107,32 +111,45 @@ func (p ipp) call(ctx context.Context, j *job, request *goipp.Message, content i
 		password, _ := p.user.Password()
 		post.SetBasicAuth(p.user.Username(), password)
 	}
+	post.Close = true
 	var response goipp.Message
-	err = converse(ctx, j, target.Host, func(conn *net.TCPConn) error {
-		// A bare transport uses no proxy and follows no redirect.
-		transport := &http.Transport{
-			DisableKeepAlives: true,
-			DialContext:       func(context.Context, string, string) (net.Conn, error) { return borrowed{conn}, nil },
+	err = converse(ctx, j, target.Host, func(tcp *net.TCPConn) error {
+		var conn net.Conn = tcp
+		if p.uri.Scheme == "ipps" {
+			secure := tls.Client(tcp, &tls.Config{ServerName: target.Hostname()})
+			if err := secure.HandshakeContext(ctx); err != nil {
+				return fmt.Errorf("cannot encrypt (%w): have this host trust the printer's certificate, or use ipp://", err)
+			}
+			conn = secure
 		}
-		return roundTrip(transport, post, &response)
+		// A printer may answer before it has read the job. A refusal counts at once, but
+		// success only when all is sent, which an http.Transport would not wait for.
+		written := make(chan error, 1)
+		go func() {
+			err := post.Write(conn)
+			if err != nil { // only a refusal can still come
+				_ = tcp.SetReadDeadline(time.Now().Add(time.Second))
+			}
+			written <- err
+		}()
+		err := readResponse(conn, post, &response)
+		if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+			return <-written
+		}
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &response, statusError(&response)
+	return &response, err
 }
 
-// A borrowed connection is closed by its owner, who knows whether to reset it.
-type borrowed struct{ net.Conn }
-
-func (borrowed) Close() error { return nil }
-
-func roundTrip(transport *http.Transport, post *http.Request, response *goipp.Message) error {
-	answer, err := transport.RoundTrip(post)
+func readResponse(conn net.Conn, post *http.Request, response *goipp.Message) error {
+	from := bufio.NewReader(io.LimitReader(conn, maxIPPResponse))
+	answer, err := http.ReadResponse(from, post)
+	for err == nil && answer.StatusCode == http.StatusContinue {
+		answer, err = http.ReadResponse(from, post)
+	}
 	if err != nil {
 		return fmt.Errorf("the printer did not answer: %w", err)
 	}
-	defer answer.Body.Close()
 	switch answer.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnauthorized:
@@ -142,10 +159,10 @@ func roundTrip(transport *http.Transport, post *http.Request, response *goipp.Me
 	default:
 		return fmt.Errorf("the printer answered HTTP %s: check the output's path", answer.Status)
 	}
-	if err := response.Decode(io.LimitReader(answer.Body, maxIPPResponse)); err != nil {
+	if err := response.Decode(answer.Body); err != nil {
 		return fmt.Errorf("the answer is not IPP (%w): check the output's port and path", err)
 	}
-	return nil
+	return statusError(response)
 }
 
 func statusError(response *goipp.Message) error {
@@ -156,6 +173,10 @@ func statusError(response *goipp.Message) error {
 	err := fmt.Errorf("the printer answered %v %s", status, strings.Join(values(response.Operation, "status-message"), " "))
 	switch status {
 	case goipp.StatusErrorDocumentFormatNotSupported, goipp.StatusErrorDocumentFormatError, goipp.StatusErrorRequestEntity:
+		return refusal{err}
+	}
+	// CUPS's printers refuse a format as they do any other value.
+	if len(values(response.Unsupported, "document-format")) > 0 {
 		return refusal{err}
 	}
 	return err

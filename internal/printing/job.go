@@ -79,16 +79,18 @@ func withoutControls(dos string) string {
 	return string(text)
 }
 
-func (j *job) print(ctx context.Context, out output) error {
+// print sends the documents after the first *sent, and counts them there.
+func (j *job) print(ctx context.Context, out output, sent *int) error {
 	_, archive := out.(pdfFolder)
 	documents, err := j.documents(archive)
 	if err != nil {
 		return err
 	}
-	for _, d := range documents {
+	for _, d := range documents[*sent:] {
 		if err := out.send(ctx, j, d); err != nil {
 			return err
 		}
+		*sent++
 	}
 	return nil
 }

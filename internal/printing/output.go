@@ -21,6 +21,13 @@ type output interface {
 	send(ctx context.Context, j *job, d document) error
 }
 
+// A direct output feeds the paper as the bytes come, so a job that is cut off
+// prints its first pages twice.
+type direct interface{ direct() }
+
+func (socket) direct() {}
+func (device) direct() {}
+
 // A refusal is a failure that lies with the job. Trying again would only block the queue.
 type refusal struct{ error }
 

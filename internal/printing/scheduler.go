@@ -55,14 +55,14 @@ type Scheduler struct {
 	ended  chan *turn
 
 	// These belong to Run.
-	host    *qms.Session
-	waiting []*queueState // in the order of their turns
-	active  int
+	host   *qms.Session
+	active int
 
 	mu      sync.Mutex // guards the fields below and every queueState
 	changed []ncp.ObjectID
 	marked  map[ncp.ObjectID]bool // those in changed
 	states  map[ncp.ObjectID]*queueState
+	waiting []*queueState // in the order of their turns
 }
 
 // A queueState exists while a queue has a job that is ready or deferred.
@@ -73,6 +73,7 @@ type queueState struct {
 	timer    *time.Timer  // for a retry or a deferred job
 	settings qms.Settings // as last seen
 	delay    time.Duration
+	bookmark bookmark // of the attempt that failed last
 }
 
 // New returns a Scheduler, which does nothing until it is Run.
@@ -179,7 +180,7 @@ func (s *Scheduler) dispatch(ctx context.Context) {
 	for len(s.waiting) > 0 && s.active < s.config.MaxServersActive {
 		state := s.waiting[0]
 		s.waiting = s.waiting[1:]
-		t := &turn{Scheduler: s, queue: state.id, failing: state.Error != "", changed: make(chan struct{}, 1)}
+		t := &turn{Scheduler: s, queue: state.id, failing: state.Error != "", bookmark: state.bookmark, changed: make(chan struct{}, 1)}
 		state.turn, state.Printing, state.WaitingTurn = t, true, false
 		s.active++
 		go func() {
@@ -249,6 +250,20 @@ func (state *queueState) stopTimer() {
 	}
 }
 
+// crowded reports whether any queue is waiting for a turn.
+func (s *Scheduler) crowded() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.waiting) > 0
+}
+
+// report shows what holds up a queue during its turn.
+func (s *Scheduler) report(queue ncp.ObjectID, why string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.states[queue].Error = why
+}
+
 func (s *Scheduler) endTurn(t *turn) {
 	defer s.mark(t.queue) // behind the queues that waited meanwhile
 	s.mu.Lock()
@@ -257,13 +272,17 @@ func (s *Scheduler) endTurn(t *turn) {
 	state := s.states[t.queue]
 	state.turn, state.settings = nil, t.settings
 	if t.err == nil {
-		state.Status, state.delay = Status{}, 0
+		state.Status, state.delay, state.bookmark = Status{}, 0, bookmark{}
 		return
 	}
 	why := reason(t.err)
 	if state.Error == "" || state.delay == 0 {
 		s.config.Log.Warn("a queue cannot print, and keeps its jobs until it can", "queue", s.config.CodePage.Show(t.object.Name), "reason", why)
 	}
+	if t.bookmark.sent > 0 && t.bookmark != state.bookmark {
+		state.delay = 0 // the printer took a part, so it is busy, not dead
+	}
+	state.bookmark = t.bookmark
 	state.delay = min(max(2*state.delay, firstRetry), longestRetry)
 	state.Status = Status{Error: why, RetryAt: time.Now().Add(state.delay)}
 }

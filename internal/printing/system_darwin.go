@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const getTerminal, setTerminal = unix.TIOCGETA, unix.TIOCSETA
+
 func runConfined(cmd *exec.Cmd) error {
 	ownGroup(cmd)
 	return cmd.Run()

@@ -45,6 +45,20 @@ func ask(c syscall.Conn, question func(fd int) (int, error)) (answer int) {
 	return answer
 }
 
+// passUnchanged keeps a serial port from turning LF into CR LF, and from echoing
+// what the printer says. Its speed and flow control stay as the operator set them.
+func passUnchanged(port syscall.Conn) {
+	ask(port, func(fd int) (int, error) {
+		mode, err := unix.IoctlGetTermios(fd, getTerminal)
+		if err != nil {
+			return 0, err // not a serial port
+		}
+		mode.Oflag &^= unix.OPOST
+		mode.Lflag &^= unix.ECHO | unix.ECHONL | unix.ISIG
+		return 0, unix.IoctlSetTermios(fd, setTerminal, mode)
+	})
+}
+
 // pendingError returns the failure of a connection that no read or write has met.
 func pendingError(c syscall.Conn) error {
 	if code := ask(c, func(fd int) (int, error) { return unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_ERROR) }); code != 0 {

@@ -18,6 +18,8 @@ func runConfined(cmd *exec.Cmd) error {
 	return cmd.Run()
 }
 
+func passUnchanged(syscall.Conn) {}
+
 // Here only reads and writes show an output's progress and failure.
 
 func unsent(syscall.Conn) int         { return 0 }

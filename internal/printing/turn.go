@@ -38,7 +38,17 @@ type turn struct {
 	// The Scheduler reads these once the turn has ended.
 	object   bindery.Object
 	settings qms.Settings
+	bookmark bookmark
 	err      error
+}
+
+// A bookmark counts the documents of a job that an output has taken. Without it,
+// a printer that is busy with the first copy would get that one at every retry.
+type bookmark struct {
+	job      qms.JobID
+	ticket   ncp.Ticket
+	settings Settings
+	sent     int
 }
 
 // run returns an error if the queue should wait before its next turn.
@@ -50,7 +60,7 @@ func (t *turn) run(ctx context.Context) error {
 	}
 	t.settings = q.Settings
 	if t.object, err = t.config.Bindery.As(ncp.Supervisor).Get(t.queue); err != nil {
-		return err
+		return unlessGone(err)
 	}
 	settings, err := DecodeSettings(q.Printing)
 	if err != nil || settings.Output == "" {
@@ -68,6 +78,9 @@ func (t *turn) run(ctx context.Context) error {
 		return unlessGone(err)
 	}
 	j, ref := newJob(entry.Job, file, t.object, settings, &t.config), qms.Ref{ID: entry.ID}
+	if b := t.bookmark; b.job != entry.ID || b.ticket != entry.Ticket || b.settings != settings {
+		t.bookmark = bookmark{job: entry.ID, ticket: entry.Ticket, settings: settings}
+	}
 	err = t.supervise(ctx, session, j, out)
 	_, refused := errors.AsType[refusal](err)
 	switch {
@@ -86,7 +99,7 @@ func (t *turn) run(ctx context.Context) error {
 
 // unlessGone drops the errors that mean an operator or another job server came first.
 func unlessGone(err error) error {
-	if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) || errors.Is(err, ncp.ErrQueueHalted) {
+	if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) || errors.Is(err, ncp.ErrNoSuchObject) || errors.Is(err, ncp.ErrQueueHalted) {
 		return nil
 	}
 	return err
@@ -104,15 +117,16 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 				done <- refusal{fmt.Errorf("printing it met a bug in ncpd: %v", p)}
 			}
 		}()
-		done <- j.print(ctx, out)
+		done <- j.print(ctx, out, &t.bookmark.sent)
 	}()
 	ticker := time.NewTicker(stallCheck)
 	defer ticker.Stop()
-	position, moved := j.progress.position(), time.Now()
+	position, moved, stalled := j.progress.position(), time.Now(), false
+	_, patient := out.(direct)
 	for {
 		select {
 		case err := <-done:
-			if err != nil && ctx.Err() != nil {
+			if _, refused := errors.AsType[refusal](err); err != nil && !refused && ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
 			return err
@@ -121,10 +135,21 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 				cancel(err)
 			}
 		case now := <-ticker.C:
-			if latest := j.progress.position(); latest != position {
+			switch latest := j.progress.position(); {
+			case latest != position:
 				position, moved = latest, now
-			} else if now.Sub(moved) >= stallTimeout {
+				if stalled {
+					stalled, t.failing = false, false
+					t.report(t.queue, "")
+				}
+			case now.Sub(moved) < stallTimeout:
+			case !patient || t.crowded():
 				cancel(errStalled)
+			case !stalled:
+				// A printer that is out of paper goes on from where it stopped.
+				stalled, t.failing = true, true
+				t.report(t.queue, reason(errStalled))
+				signal(t.changed) // it may have been given another output meanwhile
 			}
 		}
 	}
