@@ -94,6 +94,7 @@ func boot(clients, work string, cfg Config) (*Machine, error) {
 	// Paths are relative to work, since QEMU gives a comma in one a meaning.
 	m.qemu = exec.Command("qemu-system-i386",
 		"-accel", "tcg", "-m", "16", "-nodefaults", "-vga", "std", "-display", "none",
+		"-rtc", "base=1995-01-01", // wrong, until a shell sets it from the server
 		"-drive", "format=raw,if=ide,cache=unsafe,file="+filepath.Base(string(d)),
 		"-netdev", "tap,id=lan,script=no,downscript=no,ifname="+cfg.Tap,
 		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
