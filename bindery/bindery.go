@@ -126,7 +126,7 @@ func (b *Bindery) Change(caller ncp.ObjectID, f func(Editor) error) error {
 func (e Editor) save(o *object) {
 	e.b.objects.Set(e.tx, o.ID, o)
 	e.tx.OnPublish(func() { e.b.reorder(o.ID, o) })
-	if o.Flags&Dynamic == 0 {
+	if o.Flags&dynamic == 0 {
 		e.tx.Put(objectBucket, store.Key(o.ID), store.Encode(o.static().fields))
 	}
 }

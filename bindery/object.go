@@ -12,7 +12,7 @@ type Flags uint8
 
 // The flags. Without them a thing is static, and a property is an item.
 const (
-	Dynamic Flags = 0x01 // gone when the server stops
+	dynamic Flags = 0x01 // gone when the server stops
 	Set     Flags = 0x02 // a property that lists objects
 )
 
@@ -60,7 +60,7 @@ func (o *object) clone() *object {
 // static returns the part of an object that is stored.
 func (o *object) static() *object {
 	c := o.clone()
-	c.properties = slices.DeleteFunc(c.properties, func(p property) bool { return p.flags&Dynamic != 0 })
+	c.properties = slices.DeleteFunc(c.properties, func(p property) bool { return p.flags&dynamic != 0 })
 	return c
 }
 
@@ -154,7 +154,7 @@ func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 	if count >= maxObjects || id >= uint64(ncp.AnyObject) {
 		return 0, ncp.ErrNoMemory
 	}
-	o := &object{Object: Object{ID: ncp.ObjectID(id), Type: ref.Type, Name: ref.Name.String(), Flags: flags & Dynamic, Security: security}}
+	o := &object{Object: Object{ID: ncp.ObjectID(id), Type: ref.Type, Name: ref.Name.String(), Flags: flags & dynamic, Security: security}}
 	e.b.count.Set(e.tx, count+1)
 	e.b.names.Set(e.tx, ref, o.ID)
 	e.save(o)

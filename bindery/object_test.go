@@ -95,8 +95,8 @@ func TestOnlyStaticThingsSurviveAndIDsAreNeverReused(t *testing.T) {
 	f := newFixture(t)
 	f.edit(func(e Editor) {
 		f.want(e.CreateProperty(alice, NameOf("STAYS"), 0, 0x31), nil)
-		f.want(e.CreateProperty(alice, NameOf("GOES"), Dynamic, 0x31), nil)
-		f.want(errorOf(e.Create(thing, Dynamic, 0x31)), nil)
+		f.want(e.CreateProperty(alice, NameOf("GOES"), dynamic, 0x31), nil)
+		f.want(errorOf(e.Create(thing, dynamic, 0x31)), nil)
 		f.want(e.CreateProperty(thing, NameOf("GOES"), 0, 0x31), nil)
 		f.want(e.AddMember(everyone(), NameOf(groupMembers), thing), nil)
 		f.want(e.Delete(bob), nil)

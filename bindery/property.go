@@ -163,7 +163,7 @@ func (e Editor) CreateProperty(ref Ref, name Name, flags Flags, security Securit
 	if err := name.check(maxPropertyName); err != nil {
 		return err
 	}
-	p := property{name: name.String(), flags: flags & (Dynamic | Set), security: security}
+	p := property{name: name.String(), flags: flags & (dynamic | Set), security: security}
 	switch has := e.levelOn(o.ID); {
 	case has < o.Security.write(), has < supervisor && grantsRights(p.name):
 		return ncp.ErrNoPropertyCreateRights

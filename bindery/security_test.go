@@ -59,7 +59,7 @@ func TestAUserCannotRaiseItself(t *testing.T) {
 		f.want(errorOf(e.Create(thing, 0, 0x34)), ncp.ErrBadSecurity)
 	})
 	f.editAs(f.id(alice), func(e Editor) {
-		f.want(errorOf(e.Create(thing, Dynamic, 0)), ncp.ErrNoObjectCreateRights)
+		f.want(errorOf(e.Create(thing, dynamic, 0)), ncp.ErrNoObjectCreateRights)
 		f.want(e.Delete(bob), ncp.ErrNoObjectDeleteRights)
 		f.want(e.Rename(alice, thing.Name), ncp.ErrNoObjectRenameRights)
 		f.want(e.SetSecurity(alice, 0), ncp.ErrNoObjectCreateRights)

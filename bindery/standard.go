@@ -30,7 +30,7 @@ func (e Editor) populate(serverName string) error {
 	// Stations look the server up before they log in.
 	server := Ref{ncp.TypeFileServer, NameOf(serverName)}
 	_, serverErr := e.create(server, 0, 0x30)
-	return errors.Join(bossErr, groupErr, serverErr, e.Join(boss, everyone()),
+	return errors.Join(bossErr, groupErr, serverErr, e.join(boss, everyone()),
 		// NOVLIB adds to these two without making them.
 		e.CreateProperty(boss, NameOf(managers), Set, 0x31),
 		e.CreateProperty(server, NameOf(consoleOperators), Set, 0x31),
@@ -53,7 +53,7 @@ func (b *Bindery) Advertise(address []byte) error {
 		o, _ := b.objects.Get(e.tx, serverID)
 		o = o.clone()
 		o.properties = slices.DeleteFunc(o.properties, func(p property) bool { return p.name == netAddress })
-		o.add(property{name: netAddress, flags: Dynamic, security: 0x40, value: string(value[:])})
+		o.add(property{name: netAddress, flags: dynamic, security: 0x40, value: string(value[:])})
 		e.save(o)
 		return nil
 	})
@@ -67,11 +67,11 @@ func (e Editor) CreateUser(name Name) (ncp.ObjectID, error) {
 	if _, missing := e.named(everyone()); err != nil || missing != nil {
 		return id, err
 	}
-	return id, e.Join(user, everyone())
+	return id, e.join(user, everyone())
 }
 
-// Join makes a user a member of a group, in the three sets that say so.
-func (e Editor) Join(user, group Ref) error {
+// join makes a user a member of a group, in the three sets that say so.
+func (e Editor) join(user, group Ref) error {
 	return errors.Join(
 		e.Enlist(group, groupMembers, 0x31, user),
 		e.Enlist(user, groupsImIn, 0x31, group),

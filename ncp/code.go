@@ -29,7 +29,6 @@ const (
 	ErrNoReplaceRights   Code = 0x85
 	ErrBadFileName       Code = 0x87
 	ErrBadFileHandle     Code = 0x88
-	ErrNoSearchRights    Code = 0x89
 	ErrNoDeleteRights    Code = 0x8A
 	ErrNoRenameRights    Code = 0x8B
 	ErrNoModifyRights    Code = 0x8C
@@ -48,7 +47,6 @@ const (
 	ErrBadPath           Code = 0x9C
 	ErrOutOfDirHandles   Code = 0x9D
 	ErrBadDirName        Code = 0x9E
-	ErrDirectoryInUse    Code = 0x9F
 	ErrDirectoryNotEmpty Code = 0xA0
 )
 
@@ -80,7 +78,6 @@ const (
 	ErrBadName                Code = 0xEF
 	ErrWildcard               Code = 0xF0
 	ErrBadSecurity            Code = 0xF1
-	ErrNoObjectReadRights     Code = 0xF2
 	ErrNoObjectRenameRights   Code = 0xF3
 	ErrNoObjectDeleteRights   Code = 0xF4
 	ErrNoObjectCreateRights   Code = 0xF5
@@ -93,6 +90,7 @@ const (
 	ErrBinderyLocked          Code = 0xFE
 )
 
+// The codes without a name come only from other servers.
 var codeText = map[Code]string{
 	0:                         "success",
 	ErrDiskFull:               "out of disk space",
@@ -105,7 +103,7 @@ var codeText = map[Code]string{
 	ErrNoReplaceRights:        "no right to replace the file",
 	ErrBadFileName:            "bad file name",
 	ErrBadFileHandle:          "bad file handle, or the job was removed",
-	ErrNoSearchRights:         "no right to search",
+	0x89:                      "no right to search",
 	ErrNoDeleteRights:         "no right to delete",
 	ErrNoRenameRights:         "no right to rename",
 	ErrNoModifyRights:         "no right to modify",
@@ -125,7 +123,7 @@ var codeText = map[Code]string{
 	ErrBadPath:                "no such directory",
 	ErrOutOfDirHandles:        "too many directory handles",
 	ErrBadDirName:             "bad directory name",
-	ErrDirectoryInUse:         "the directory is in use",
+	0x9F:                      "the directory is in use",
 	ErrDirectoryNotEmpty:      "the directory is not empty",
 	ErrNoConsoleRights:        "not a console operator",
 	ErrQueueIO:                "the queue's files cannot be read or written",
@@ -149,7 +147,7 @@ var codeText = map[Code]string{
 	ErrBadName:                "bad name",
 	ErrWildcard:               "wildcards are not allowed",
 	ErrBadSecurity:            "bad security level",
-	ErrNoObjectReadRights:     "no right to read the object",
+	0xF2:                      "no right to read the object",
 	ErrNoObjectRenameRights:   "no right to rename the object",
 	ErrNoObjectDeleteRights:   "no right to delete the object",
 	ErrNoObjectCreateRights:   "no right to create objects",

@@ -69,7 +69,7 @@ func SubfunctionOffset(function uint8) int {
 	switch function {
 	case 17, 21, 22, 23:
 		return RequestHeaderSize + 2
-	case 32, 34, 87:
+	case 32, 34, 87, 111:
 		return RequestHeaderSize
 	}
 	return 0

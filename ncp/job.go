@@ -66,25 +66,11 @@ type Job struct {
 // A JobForm is one of the two layouts of a job and of the numbers around it.
 type JobForm uint8
 
-// The two forms: NetWare 2.1's, and that of 3.11 and later.
+// The two forms: NetWare 2.1's, of 256 bytes, and that of 3.11 and later, of 280.
 const (
 	OldJobForm JobForm = iota
 	NewJobForm
 )
-
-const jobTailSize = 50 + 152
-
-// HeadSize returns the length of a job up to its description, which is all
-// that a reply to create or service carries.
-func (f JobForm) HeadSize() int { return f.Size() - jobTailSize }
-
-// Size returns the length of a whole job.
-func (f JobForm) Size() int {
-	if f == OldJobForm {
-		return 256
-	}
-	return 280
-}
 
 // JobNumber reads a job number. The new form has the old one's two bytes and
 // two more, which NETX fills with rubbish and some clients leave out.
@@ -144,7 +130,8 @@ func (w *Writer) station(f JobForm, s JobStation) {
 	w.ID(s.Object)
 }
 
-// JobHead reads the first f.HeadSize() bytes of a job.
+// JobHead reads a job up to its description, which is all that a reply to
+// create or service carries.
 func (r *Reader) JobHead(f JobForm) (j Job) {
 	if f == NewJobForm {
 		r.Bytes(6)
@@ -178,7 +165,7 @@ func (r *Reader) Job(f JobForm) Job {
 	return j
 }
 
-// JobHead appends the first f.HeadSize() bytes of a job.
+// JobHead appends a job up to its description.
 func (w *Writer) JobHead(f JobForm, j *Job) {
 	if f == NewJobForm {
 		w.U16BE(0xFFFF) // record in use

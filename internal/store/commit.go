@@ -105,7 +105,7 @@ func (s *Store) gather(first *Tx) []*Tx {
 func (s *Store) commit(batch []*Tx) {
 	// A refusal may rest on an earlier change of the batch, so it too waits for the sync.
 	refusals := make([]error, len(batch))
-	failure := s.Err()
+	failure := s.failed()
 	if failure == nil {
 		for i, tx := range batch {
 			if refusals[i] = tx.run(); refusals[i] != nil {

@@ -170,7 +170,7 @@ func TestAFailedSyncEndsAllChanges(t *testing.T) {
 			t.Error("a change ran after the failure")
 			return nil
 		})
-		for _, err := range []error{<-lost, <-waiting, later, d.Err()} {
+		for _, err := range []error{<-lost, <-waiting, later, d.failed()} {
 			wantMessage(t, err, syscall.ENOSPC.Error(), "refuses all changes", "restart ncpd")
 		}
 		if got := names.Values(); !slices.Equal(got, []int{1}) {

@@ -24,10 +24,9 @@ import (
 // checkFormat, when an older release could no longer use what is written.
 const formatVersion = 1
 
-const (
-	metaBucket Bucket = "meta"
-	formatKey         = "format"
-)
+const metaBucket Bucket = "meta"
+
+const formatKey = "format"
 
 // ErrInUse means that another process has the file open.
 var ErrInUse = errors.New("the store is in use by another ncpd")
@@ -96,8 +95,8 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
-// Err returns why the store refuses changes, or nil.
-func (s *Store) Err() error {
+// failed returns why the store refuses changes, or nil.
+func (s *Store) failed() error {
 	s.published.RLock()
 	defer s.published.RUnlock()
 	return s.failure
