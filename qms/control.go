@@ -93,6 +93,9 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 	spare := to.Folder
 	defer func() { e.removeFile(spare, j) }()
 	if err := e.copyToFolder(j, from.Folder, to.Folder); err != nil {
+		if _, _, _, refusal := s.movable(nil, Ref{ID: j.ID}, destination); refusal != nil {
+			return 0, refusal // it left during the copy
+		}
 		return 0, e.ioFailure(j, err)
 	}
 	err = s.update(func(tx *store.Tx) error {
@@ -103,8 +106,9 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 		moved := *from.Jobs[at]
 		from, to = e.edit(tx, from), e.edit(tx, to)
 		from.Jobs = slices.Delete(from.Jobs, at, at+1)
-		err = e.admit(tx, to, moved)
-		number = to.lastNumber
+		if err = e.admit(tx, to, moved); err == nil {
+			number = to.lastNumber
+		}
 		return err
 	})
 	if _, refused := errors.AsType[ncp.Code](err); err == nil {

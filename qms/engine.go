@@ -116,20 +116,20 @@ func (e *Engine) Queues() []*Queue {
 
 // Track returns a job wherever it is, or ErrNoJob. The position of a job that
 // has left its queue is 0.
-func (e *Engine) Track(id JobID) (entry Entry, err error) {
-	// As a change, so that the job and its queue are read at one moment.
-	err = e.config.Store.Update(func(tx *store.Tx) error {
-		j, ok := e.jobs.Get(tx, id)
+func (e *Engine) Track(id JobID) (Entry, error) {
+	for {
+		j, ok := e.jobs.Get(nil, id)
 		if !ok {
-			return ncp.ErrNoJob
+			return Entry{}, ncp.ErrNoJob
 		}
-		entry = Entry{Job: j}
-		if q, at, err := e.locate(tx, Ref{ID: id}); err == nil {
-			entry = q.Entry(at)
+		if j.Outcome != 0 {
+			return Entry{Job: j}, nil
 		}
-		return nil
-	})
-	return entry, err
+		// This fails only if the job has just moved or left.
+		if q, at, err := e.locate(nil, Ref{ID: id}); err == nil {
+			return q.Entry(at), nil
+		}
+	}
 }
 
 func (e *Engine) now() time.Time { return time.Now().In(e.config.Location) }

@@ -21,7 +21,7 @@ const (
 // them. It is revoked when the job starts, leaves service or is removed; every
 // method then gives ErrBadFileHandle. The engine closes it.
 type File struct {
-	writable    bool
+	syncFolder  func() error // makes the name last; nil if the File is for reading
 	size        atomic.Int64
 	writeFailed atomic.Bool
 
@@ -114,11 +114,32 @@ func (f *File) Truncate(size int64) error {
 	return nil
 }
 
+// Sync puts what was written on the disk, which counts for an open job that
+// has the auto-start flag. Starting a job needs no Sync.
+func (f *File) Sync() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.revoked:
+		return ncp.ErrBadFileHandle
+	case f.syncFolder == nil:
+		return nil
+	}
+	return f.sync()
+}
+
+func (f *File) sync() error {
+	if err := f.disk.Sync(); err != nil {
+		return f.failWrite(err) // a second sync would succeed without the lost bytes
+	}
+	return f.syncFolder()
+}
+
 func (f *File) checkWrite(end int64) error {
 	switch {
 	case f.revoked:
 		return ncp.ErrBadFileHandle
-	case !f.writable:
+	case f.syncFolder == nil:
 		return ncp.ErrNoWriteRights
 	case end > maxJobSize:
 		return f.failWrite(syscall.EFBIG)
@@ -134,7 +155,8 @@ func (f *File) failWrite(err error) error {
 	return errors.Join(ncp.ErrIO, err)
 }
 
-// seal ends writing. It returns a small job's bytes, never nil, and syncs a large one's.
+// seal ends writing. It returns a small job's bytes, never nil, and syncs a
+// large one's bytes and name.
 func (f *File) seal() (inline []byte, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -142,8 +164,16 @@ func (f *File) seal() (inline []byte, err error) {
 		return nil, ncp.ErrBadFileHandle
 	}
 	f.revoked = true
+	if f.writeFailed.Load() {
+		// A write that failed may have stored a part of its bytes.
+		info, err := f.disk.Stat()
+		if err != nil {
+			return nil, err
+		}
+		f.size.Store(info.Size())
+	}
 	if f.size.Load() > maxInline {
-		return nil, f.disk.Sync()
+		return nil, f.sync()
 	}
 	inline = make([]byte, f.size.Load())
 	_, err = f.disk.ReadAt(inline, 0)

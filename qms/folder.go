@@ -31,8 +31,11 @@ func (e *Engine) openIn(path, name string, flag int) (file *os.File, err error) 
 	return file, err
 }
 
-func (e *Engine) syncFolder(path string) error {
-	return e.inFolder(path, func(folder *os.Root) error { return durable.SyncDir(folder.Name()) })
+// newFile returns a File for writing in a queue's folder, not yet open.
+func (e *Engine) newFile(path string) *File {
+	return &File{syncFolder: func() error {
+		return e.inFolder(path, func(folder *os.Root) error { return durable.SyncDir(folder.Name()) })
+	}}
 }
 
 // openContent readies a File for reading a started job.

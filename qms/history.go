@@ -67,15 +67,22 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	e.jobs.Set(tx, j.ID, &j)
 	e.history.slots.Set(tx, span.end, j.ID)
 	e.history.span.Set(tx, historySpan{span.first, span.end + 1, span.bytes + j.keptBytes()})
-	tx.After(func() { e.archive(&j, q.Folder) })
+	tx.OnPublish(func() { q.archiving.Add(1) })
+	tx.After(func() {
+		defer q.archiving.Done()
+		e.archive(&j, q.Folder)
+	})
 	e.trimHistory(tx)
 }
 
 // archive takes the file of a job that has left out of its queue's folder.
 func (e *Engine) archive(j *Job, folder string) {
-	if j.Kept && !j.inline {
+	if _, remembered := e.jobs.Get(nil, j.ID); remembered && j.Kept && !j.inline {
 		if err := e.copyToHost(j, folder, e.config.HistoryDir); err != nil {
-			e.config.Log.Warn("the history cannot keep a job's bytes", "job", j.ID, "error", err)
+			e.config.Log.Warn("the history cannot take a job's bytes: check its folder and the disk", "job", j.ID, "error", err)
+			if j.Outcome != Finished {
+				return // this may be the only copy, so the next start tries again
+			}
 		}
 		if _, ok := e.jobs.Get(nil, j.ID); !ok {
 			e.removeArchived(j.FileName()) // it expired during the copy
@@ -149,7 +156,7 @@ func (e *Engine) Reprint(j *Job, queue ncp.ObjectID) (JobID, error) {
 	ticket := j.Ticket
 	ticket.Flags &^= ncp.JobUserHold | ncp.JobOperatorHold
 	ticket.TargetServer, ticket.TargetTime = ncp.AnyObject, ncp.AtOnce
-	return e.Host().submit(queue, ncp.JobStation{Object: j.Client.Object}, ticket, content)
+	return e.Host().submit(queue, ncp.JobStation{Object: j.Client.Object}, j.Owner, ticket, content)
 }
 
 func (e *Engine) openArchived(j *Job) (io.ReadCloser, error) {
@@ -162,5 +169,9 @@ func (e *Engine) openArchived(j *Job) (io.ReadCloser, error) {
 		data, err := e.inlineData(j)
 		return io.NopCloser(bytes.NewReader(data)), err
 	}
-	return whole(j)(os.Open(filepath.Join(e.config.HistoryDir, j.FileName())))
+	file, err := whole(j)(os.Open(filepath.Join(e.config.HistoryDir, j.FileName())))
+	if err != nil {
+		return nil, fmt.Errorf("the history lacks the bytes of job %d: %w: send it again", j.ID, err)
+	}
+	return file, nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"ncpd/bindery"
 	"ncpd/internal/store"
@@ -12,12 +14,12 @@ import (
 
 // Limits.
 const (
-	DefaultJobLimit = 250
-	MaxJobLimit     = 999 // job numbers have three digits
-	Printers        = 5   // the printer numbers of the spool calls
+	MaxJobLimit = 999 // job numbers have three digits
+	Printers    = 5   // the printer numbers of the spool calls
 
-	maxQueues  = 4096
-	maxServers = 25
+	defaultJobLimit = 250
+	maxQueues       = 4096
+	maxServers      = 25
 )
 
 // The sets that say who may do what to a queue.
@@ -27,7 +29,10 @@ const (
 	Servers   = "Q_SERVERS"
 )
 
-const defaultParent = "SYS:SYSTEM"
+const (
+	defaultParent   = "SYS:SYSTEM"
+	folderExtension = ".QDR"
+)
 
 // Settings are what an operator sets for a queue.
 type Settings struct {
@@ -49,6 +54,7 @@ type Queue struct {
 	Servers []Attachment
 
 	lastNumber uint16
+	archiving  *sync.WaitGroup // counts jobs that have left, and whose files have not yet
 }
 
 func (q *Queue) fields(c *store.Codec) {
@@ -93,7 +99,10 @@ func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.
 	if err != nil {
 		return 0, err
 	}
-	q := &Queue{Settings: Settings{Limit: DefaultJobLimit}}
+	if strings.Contains(parent+"/", folderExtension+"/") {
+		return 0, ncp.ErrBadPath // deleting the outer queue would take this one's jobs
+	}
+	q := &Queue{Settings: Settings{Limit: defaultJobLimit}, archiving: &sync.WaitGroup{}}
 	err = e.config.Store.Update(func(tx *store.Tx) (err error) {
 		count := e.queueCount.Get(tx)
 		if count >= maxQueues {
@@ -130,7 +139,7 @@ func folderOf(parent string, id ncp.ObjectID) string {
 	if parent[len(parent)-1] != ':' {
 		parent += "/"
 	}
-	return fmt.Sprintf("%s%s.QDR", parent, id)
+	return parent + id.String() + folderExtension
 }
 
 func describeQueue(editor bindery.Editor, ref bindery.Ref, folder string) error {
@@ -180,7 +189,13 @@ func (e *Engine) deleteQueue(tx *store.Tx, o bindery.Object) {
 	e.queueCount.Set(tx, e.queueCount.Get(tx)-1)
 	tx.Delete(queueBucket, store.Key(q.ID))
 	tx.Put(deadFolderBucket, []byte(q.Folder), nil)
-	tx.After(func() { e.removeDeadFolder(q.Folder) })
+	tx.After(func() {
+		// Earlier changes may still be at work in the folder.
+		q.archiving.Wait()
+		e.moving.Lock()
+		defer e.moving.Unlock()
+		e.removeDeadFolder(q.Folder)
+	})
 }
 
 func (e *Engine) removeDeadFolder(path string) {

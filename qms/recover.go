@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -20,7 +21,7 @@ func (e *Engine) load() error {
 	queues, jobs := map[ncp.ObjectID]*Queue{}, map[JobID]*Job{}
 	var printers [Printers]ncp.ObjectID
 	err := s.Each(queueBucket, func(_, record []byte) error {
-		q := &Queue{}
+		q := &Queue{archiving: &sync.WaitGroup{}}
 		err := store.Decode(record, q.fields)
 		queues[q.ID] = q
 		for n, taken := range q.Printers {
@@ -117,7 +118,7 @@ func (e *Engine) repairQueue(q *Queue, folder *os.Root) error {
 	for _, j := range q.Jobs {
 		switch {
 		case j.isOpen():
-			errs = append(errs, e.autoStart(j, folder))
+			errs = append(errs, e.autoStart(j, e.newFile(q.Folder), folder))
 		case j.inline:
 			errs = append(errs, e.rewrite(j, folder))
 		}
@@ -126,9 +127,8 @@ func (e *Engine) repairQueue(q *Queue, folder *os.Root) error {
 }
 
 // autoStart starts a job that was open, with the auto-start flag, when the server stopped.
-func (e *Engine) autoStart(open *Job, folder *os.Root) error {
+func (e *Engine) autoStart(open *Job, file *File, folder *os.Root) error {
 	host := e.Host()
-	file := &File{}
 	defer file.close()
 	err := file.open(func() (*os.File, error) { return folder.OpenFile(open.FileName(), os.O_RDWR, 0) })
 	if errors.Is(err, fs.ErrNotExist) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
 	"time"
 
 	"ncpd/internal/store"
@@ -162,11 +163,28 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 		if cause == nil {
 			return entry, entry.file, nil
 		}
+		if isShortage(cause) {
+			// Nothing is wrong with the job, and every other would fail as well.
+			return Entry{}, nil, errors.Join(e.ioFailure(entry.Job, cause), s.giveBack(entry.ID))
+		}
 		err = s.Hold(Ref{ID: entry.ID}, fmt.Sprintf("its file cannot be read: %v", cause))
 		if err != nil && !errors.Is(err, ncp.ErrNoJob) {
 			return Entry{}, nil, err
 		}
 	}
+}
+
+// isShortage reports whether the host has run out of open files or memory.
+func isShortage(err error) bool {
+	return slices.ContainsFunc([]error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, ncp.ErrOutOfHandles},
+		func(shortage error) bool { return errors.Is(err, shortage) })
+}
+
+// giveBack ends a service that never began.
+func (s *Session) giveBack(id JobID) error {
+	return s.endService(Ref{ID: id}, func(tx *store.Tx, q *Queue, at int) {
+		s.engine.stage(tx, q, at, released(tx, q.Jobs[at]))
+	})
 }
 
 func (s *Session) serviced(tx *store.Tx, ref Ref) (*Queue, int, error) {

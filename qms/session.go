@@ -3,6 +3,7 @@ package qms
 import (
 	"errors"
 	"maps"
+	"slices"
 
 	"ncpd/bindery"
 	"ncpd/internal/store"
@@ -116,7 +117,7 @@ func (s *Session) remember(j *Job) {
 // is aborted.
 func (s *Session) Close() error {
 	var errs []error
-	for id, file := range s.held {
+	for _, id := range slices.Sorted(maps.Keys(s.held)) {
 		switch j, ok := s.engine.jobs.Get(nil, id); {
 		case !ok || j.holder != s:
 		case j.InService():
@@ -124,7 +125,7 @@ func (s *Session) Close() error {
 		default:
 			errs = append(errs, s.leaveOpen(j))
 		}
-		file.close()
+		s.held[id].close()
 	}
 	for queue := range s.attached {
 		errs = append(errs, s.Detach(queue))

@@ -1,6 +1,7 @@
 package qms
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,10 +13,11 @@ import (
 
 // Create puts a new, open job last in a queue, and returns its empty file.
 func (s *Session) Create(queue ncp.ObjectID, task uint8, ticket ncp.Ticket) (Entry, *File, error) {
-	return s.create(queue, s.station(task), ticket)
+	return s.create(queue, s.station(task), "", ticket)
 }
 
-func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, ticket ncp.Ticket) (Entry, *File, error) {
+// create records the client under formerName if its object is gone.
+func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, formerName string, ticket ncp.Ticket) (Entry, *File, error) {
 	e := s.engine
 	if err := s.checkRoom(); err != nil {
 		return Entry{}, nil, err
@@ -26,8 +28,8 @@ func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, ticket ncp.T
 			return err
 		}
 		j := Job{
-			ID: JobID(e.tracking.Next(tx)), Client: client, Owner: e.name(tx, client.Object), Entered: e.now(),
-			Ticket: ncp.Ticket{Flags: ncp.JobOpen}, holder: s, file: &File{writable: true},
+			ID: JobID(e.tracking.Next(tx)), Client: client, Owner: cmp.Or(e.name(tx, client.Object), formerName), Entered: e.now(),
+			Ticket: ncp.Ticket{Flags: ncp.JobOpen}, holder: s, file: e.newFile(q.Folder),
 		}
 		e.setTicket(&j, ticket, s.is(tx, queue, operator))
 		q = e.edit(tx, q)
@@ -60,9 +62,6 @@ func (s *Session) Start(ref Ref) error {
 		return ncp.ErrNoJobRights
 	}
 	inline, err := open.file.seal()
-	if err == nil && inline == nil {
-		err = e.syncFolder(q.Folder)
-	}
 	if errors.Is(err, ncp.ErrBadFileHandle) {
 		return ncp.ErrNoJob // removed meanwhile
 	}
@@ -92,12 +91,12 @@ func (s *Session) Start(ref Ref) error {
 
 // Submit creates, fills and starts a job, or leaves none.
 func (s *Session) Submit(queue ncp.ObjectID, task uint8, ticket ncp.Ticket, content io.Reader) (JobID, error) {
-	return s.submit(queue, s.station(task), ticket, content)
+	return s.submit(queue, s.station(task), "", ticket, content)
 }
 
-func (s *Session) submit(queue ncp.ObjectID, client ncp.JobStation, ticket ncp.Ticket, content io.Reader) (JobID, error) {
+func (s *Session) submit(queue ncp.ObjectID, client ncp.JobStation, formerName string, ticket ncp.Ticket, content io.Reader) (JobID, error) {
 	ticket.Flags &^= ncp.JobAutoStart // half a copy must not start
-	entry, file, err := s.create(queue, client, ticket)
+	entry, file, err := s.create(queue, client, formerName, ticket)
 	if err != nil {
 		return 0, err
 	}
