@@ -53,7 +53,7 @@ func (u User) Erase(p Path, search Attributes) error {
 			return ncp.ErrNoDeleteRights
 		case n.readOnly():
 			return ncp.ErrAllReadOnly
-		case p.v.open.holds(n):
+		case u.inUse(n):
 			return ncp.ErrAllFilesInUse
 		}
 		err := dir.remove(n.entry, p.v.root.Remove)
@@ -118,7 +118,7 @@ func (u User) rename(n node, target directory, name string) error {
 		return ncp.ErrBadFileName
 	case to.tooLong(), strings.HasPrefix(to.names, n.path.names+"/"):
 		return ncp.ErrBadPath
-	case v.open.holds(n):
+	case u.inUse(n):
 		return ncp.ErrAllFilesInUse
 	}
 	// The host's rename replaces silently, so the listing's word is not enough.

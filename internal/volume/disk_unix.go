@@ -4,8 +4,11 @@ package volume
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"syscall"
+
+	"ncpd/internal/lock"
 )
 
 // neverBlock keeps an open from waiting if the host has just put a FIFO in a file's place.
@@ -19,6 +22,11 @@ func diskSpace(folder string) (total, free uint64, err error) {
 	var disk syscall.Statfs_t
 	err = syscall.Statfs(folder, &disk)
 	return disk.Blocks * uint64(disk.Bsize), disk.Bavail * uint64(disk.Bsize), err
+}
+
+func identify(_ *os.File, stat fs.FileInfo) (lock.FileID, error) {
+	host := stat.Sys().(*syscall.Stat_t)
+	return lock.FileID{Device: uint64(host.Dev), Index: host.Ino}, nil //nolint:unconvert // narrower on other systems
 }
 
 // syncFolder puts a folder's names on the disk.

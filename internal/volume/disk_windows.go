@@ -2,9 +2,12 @@ package volume
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/windows"
+
+	"ncpd/internal/lock"
 )
 
 // neverBlock is empty because a Windows folder holds no FIFOs.
@@ -21,6 +24,12 @@ func diskSpace(folder string) (total, free uint64, err error) {
 	}
 	err = windows.GetDiskFreeSpaceEx(name, &free, &total, nil)
 	return total, free, err
+}
+
+func identify(file *os.File, _ fs.FileInfo) (lock.FileID, error) {
+	var host windows.ByHandleFileInformation
+	err := windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &host)
+	return lock.FileID{Device: uint64(host.VolumeSerialNumber), Index: uint64(host.FileIndexHigh)<<32 | uint64(host.FileIndexLow)}, err
 }
 
 // syncFolder does nothing: Windows refuses to flush a folder that is open for reading.

@@ -2,11 +2,14 @@ package volume
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"os"
 	"path"
+	"sync/atomic"
 	"time"
 
+	"ncpd/internal/lock"
 	"ncpd/ncp"
 )
 
@@ -14,6 +17,7 @@ import (
 // is buffered: every other open sees a write at once.
 type File struct {
 	host     *os.File
+	share    *lock.Open
 	path     Path
 	hostPath string
 	mode     Mode
@@ -22,46 +26,90 @@ type File struct {
 	written      bool
 	nameUnsynced bool      // the file is new, and its folder has not been synced
 	dated        time.Time // what the station set, which outlasts its later writes
+
+	// These two are shared with the syncer.
+	unsynced atomic.Bool
+	lost     atomic.Pointer[error] // a sync failed, and the station has not been told
 }
+
+// Share returns the handle to which the file's record locks belong.
+func (f *File) Share() *lock.Open { return f.share }
 
 // ReadAt is [io.ReaderAt]'s. It does not allocate.
 func (f *File) ReadAt(data []byte, offset int64) (int, error) {
 	if f.mode&Read == 0 {
 		return 0, ncp.ErrNoReadRights
 	}
+	if err := f.share.BeginTransfer(offset, int64(len(data)), false); err != nil {
+		return 0, err
+	}
+	defer f.share.EndTransfer()
 	n, err := f.host.ReadAt(data, offset)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return n, err
 	}
 	return n, f.path.v.refusal(err, ncp.ErrNoReadRights)
 }
 
-// WriteAt is [io.WriterAt]'s. It does not allocate.
+// WriteAt is [io.WriterAt]'s. It does not allocate. If the disk has no room for
+// the file to grow, the file stays as it was.
 func (f *File) WriteAt(data []byte, offset int64) (int, error) {
-	if err := f.startWrite(offset + int64(len(data))); err != nil {
+	size, err := f.beginWrite(offset, offset+int64(len(data)))
+	if err != nil {
 		return 0, err
 	}
-	n, err := f.host.WriteAt(data, offset)
-	return n, f.path.v.refusal(err, ncp.ErrNoWriteRights)
+	defer f.endWrite()
+	// What lies past the end goes first, since only that needs room.
+	inside := min(max(size-offset, 0), int64(len(data)))
+	if _, err = f.host.WriteAt(data[inside:], offset+inside); err != nil {
+		if now, _ := f.Size(); now > size && now < offset+int64(len(data)) {
+			err = errors.Join(err, f.host.Truncate(size))
+		}
+	} else {
+		_, err = f.host.WriteAt(data[:inside], offset)
+	}
+	if err != nil {
+		return 0, f.path.v.refusal(err, ncp.ErrNoWriteRights)
+	}
+	return len(data), nil
 }
 
 // Truncate cuts the file, or lengthens it with zeros.
 func (f *File) Truncate(size int64) error {
-	if err := f.startWrite(size); err != nil {
+	old, err := f.Size()
+	if err == nil {
+		_, err = f.beginWrite(min(size, old), max(size, old))
+	}
+	if err != nil {
 		return err
 	}
+	defer f.endWrite()
 	return f.path.v.refusal(f.host.Truncate(size), ncp.ErrNoWriteRights)
 }
 
-func (f *File) startWrite(end int64) error {
+// beginWrite returns the file's size. If it succeeds, endWrite must follow.
+func (f *File) beginWrite(start, end int64) (size int64, err error) {
 	if f.mode&Write == 0 {
-		return ncp.ErrNoWriteRights
+		return 0, ncp.ErrNoWriteRights
 	}
 	if end > MaxFileSize {
-		return ncp.ErrDiskFull
+		return 0, ncp.ErrDiskFull
 	}
+	if err := f.share.BeginTransfer(start, end-start, true); err != nil {
+		return 0, err
+	}
+	if size, err = f.Size(); err != nil {
+		f.share.EndTransfer()
+	}
+	return size, err
+}
+
+func (f *File) endWrite() {
+	f.share.EndTransfer()
 	f.written = true
-	return nil
+	if !f.unsynced.Swap(true) {
+		f.path.v.syncer.fileChanged(f)
+	}
 }
 
 // Size returns the file's length now.
@@ -75,7 +123,10 @@ func (f *File) Sync() error {
 	if f.mode&Write == 0 {
 		return nil
 	}
-	err := f.host.Sync()
+	err := syncFile(f.host)
+	if earlier := f.lost.Swap(nil); earlier != nil {
+		err = *earlier // the host reports such a failure only once
+	}
 	if err == nil && f.nameUnsynced {
 		err = syncFolder(f.path.v.root, path.Dir(f.hostPath))
 		f.nameUnsynced = err != nil
@@ -112,16 +163,16 @@ func (f *File) date(modified time.Time) error {
 	return root.Chtimes(f.hostPath, time.Time{}, modified)
 }
 
-// Close closes the file, even if it returns an error.
+// Close puts what was written on the disk. It closes the file even if it returns an error.
 func (f *File) Close() error {
-	var dating, marking error
+	var dating, marking, syncing error
 	if f.written && !f.dated.IsZero() {
 		dating = f.date(f.dated)
 	}
 	if f.written {
-		marking = f.markForArchive()
+		marking, syncing = f.markForArchive(), f.Sync()
 	}
-	return f.path.v.refusal(cmp.Or(f.release(), dating, marking), ncp.ErrNoWriteRights)
+	return f.path.v.refusal(cmp.Or(syncing, f.release(), dating, marking), ncp.ErrNoWriteRights)
 }
 
 // markForArchive sets the archive bit even if the mtime has come out the same.
@@ -138,6 +189,7 @@ func (f *File) markForArchive() error {
 }
 
 func (f *File) release() error {
+	f.share.Close()
 	f.path.v.open.count(f.path, -1)
 	return f.host.Close()
 }

@@ -11,14 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"ncpd/internal/lock"
 	"ncpd/internal/store"
 	"ncpd/ncp"
 )
 
 var (
-	stranger   = User{}
-	clerk      = User{ID: 7}
-	supervisor = User{ID: 1, Supervisor: true}
+	stranger, clerk, supervisor User
 )
 
 type fixture struct {
@@ -32,6 +31,8 @@ type fixture struct {
 func newFixture(t testing.TB, files ...string) *fixture {
 	f := &fixture{TB: t, data: t.TempDir()}
 	f.config = Config{SYS: f.host(""), Location: time.FixedZone("east", 5*3600), Log: slog.New(slog.DiscardHandler)}
+	locks := new(lock.Table)
+	stranger, clerk, supervisor = User{Locks: locks.Station(1)}, User{ID: 7, Locks: locks.Station(2)}, User{ID: 1, Supervisor: true, Locks: locks.Station(3)}
 	f.put(files...)
 	f.start()
 	t.Cleanup(f.stop)

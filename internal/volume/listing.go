@@ -216,6 +216,7 @@ func (l *listing) alter(change func() error) error {
 	if err := change(); err != nil {
 		return err
 	}
+	l.v.syncer.folderChanged(l.host)
 	if after, err := l.v.root.Stat(l.host); err == nil && current {
 		l.folder = after
 	}

@@ -4,16 +4,17 @@ import (
 	"os"
 	"sync"
 
+	"ncpd/internal/lock"
 	"ncpd/ncp"
 )
 
-// A Mode is the access byte of an open. Its bits for sharing are not enforced.
-type Mode uint8
+// A Mode is the access byte of an open.
+type Mode = lock.Access
 
 // What a file is opened for.
 const (
-	Read Mode = 1 << iota
-	Write
+	Read  = lock.Read
+	Write = lock.Write
 )
 
 // openFiles counts the opens of each file. An open file cannot be erased or
@@ -49,6 +50,11 @@ func (o *openFiles) holds(n node) bool {
 	return false
 }
 
+// inUse reports whether n may not be erased or renamed now.
+func (u User) inUse(n node) bool {
+	return n.path.v.open.holds(n) || u.Locks != nil && u.Locks.PathLocked(n.path.String())
+}
+
 // Open opens a file that exists and fits the search attributes.
 func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 	p.v.change.Lock()
@@ -59,6 +65,9 @@ func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 	}
 	if mode&Write == 0 {
 		mode |= Read
+	}
+	if u.ID == 0 {
+		mode &^= lock.DenyRead // or a stranger could keep everyone from LOGIN.EXE
 	}
 	n, ok := dir.lookUp(name)
 	switch rights := u.rights(p); {
@@ -73,7 +82,7 @@ func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 	if mode&Write != 0 {
 		denied = ncp.ErrNoWriteRights
 	}
-	f, err := u.open(&n, mode)
+	f, err := u.open(&n, mode, false)
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, denied)
 	}
@@ -95,6 +104,8 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 		return nil, Info{}, ncp.ErrNoCreateRights
 	case !legalName(name):
 		return nil, Info{}, ncp.ErrBadFileName
+	case u.Locks.PathLocked(p.String()):
+		return nil, Info{}, ncp.ErrFileInUse
 	case !exists:
 		n = node{in: dir, path: p}
 		n.entry, err = dir.add(name, p.v.createEmpty)
@@ -107,7 +118,7 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	}
 	var f *File
 	if err == nil {
-		f, err = u.open(&n, Read|Write)
+		f, err = u.open(&n, Read|Write|lock.Compatibility, true)
 	}
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
@@ -115,7 +126,7 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	f.nameUnsynced = !exists
 	// The old contents go last, when nothing else can fail.
 	if err = n.setAttributes(attributes | Archive); err == nil && exists {
-		if err = f.host.Truncate(0); err == nil {
+		if err = f.Truncate(0); err == nil {
 			n.stat, err = f.host.Stat()
 		}
 	}
@@ -136,7 +147,7 @@ func (v *volume) createEmpty(hostPath string) error {
 
 // open is the one place where a station gets a file. It needs the volume's
 // change lock, and brings n up to date.
-func (u User) open(n *node, mode Mode) (*File, error) {
+func (u User) open(n *node, mode Mode, empties bool) (*File, error) {
 	v := n.path.v
 	flag := os.O_RDONLY
 	if mode&Write != 0 {
@@ -156,11 +167,20 @@ func (u User) open(n *node, mode Mode) (*File, error) {
 		v.log.Warn("a file of 4 GiB or more cannot be served: split it on the host", "file", n.hostPath())
 		err = ncp.ErrNoOpenRights
 	}
+	opening := lock.Opening{Path: n.path.String(), Access: mode, Empties: empties}
+	var share *lock.Open
+	if err == nil {
+		opening.Shareable = n.attributes()&Shareable != 0
+		opening.File, err = identify(host, n.stat)
+	}
+	if err == nil {
+		share, err = u.Locks.Open(opening)
+	}
 	if err != nil {
 		host.Close()
 		return nil, err
 	}
 	v.open.count(n.path, +1)
 	mayDate := mode&Write != 0 || u.rights(n.path).has(MayModify)
-	return &File{host: host, path: n.path, hostPath: n.hostPath(), mode: mode, mayDate: mayDate}, nil
+	return &File{host: host, share: share, path: n.path, hostPath: n.hostPath(), mode: mode, mayDate: mayDate}, nil
 }

@@ -3,13 +3,15 @@ package volume
 import (
 	"strings"
 
+	"ncpd/internal/lock"
 	"ncpd/ncp"
 )
 
 // A User is on whose behalf something is done. The zero User has not logged in.
 type User struct {
 	ID         ncp.ObjectID
-	Supervisor bool // or equivalent
+	Supervisor bool          // or equivalent
+	Locks      *lock.Station // of the connection; nil for the host, which opens no files
 }
 
 // Rights are what a user may do with a file or in a directory.
@@ -58,3 +60,6 @@ func inQueueDirectory(p Path) bool {
 	}
 	return false
 }
+
+// MayLock reports whether the user may put a file lock on p, which need not exist.
+func (u User) MayLock(p Path) bool { return u.rights(p)&(MayRead|MayWrite) != 0 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ncpd/internal/lock"
 	"ncpd/ncp"
 )
 
@@ -47,4 +48,29 @@ func TestFileBeyond32BitsIsNotServedInPart(t *testing.T) {
 	f := newFixture(t, "HUGE")
 	f.ok(os.Truncate(f.host("HUGE"), MaxFileSize+1))
 	f.is(f.tryOpen(supervisor, "HUGE", Read), ncp.ErrNoOpenRights)
+}
+
+func TestFullDiskLeavesTheFileAsItWas(t *testing.T) {
+	f := newFixture(t, "LEDGER")
+	file := f.open("LEDGER", Write)
+	defer file.Close()
+	var limit syscall.Rlimit
+	f.ok(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	f.ok(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 10, Max: limit.Max}))
+	_, err := file.WriteAt([]byte("overlaps the end"), 3)
+	f.ok(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+	f.is(err, ncp.ErrDiskFull)
+	equal(t, f.contents("LEDGER"), "LEDGER")
+}
+
+func TestLocksHoldByWhicheverNameAFileIsOpened(t *testing.T) {
+	f := newFixture(t, "LEDGER")
+	f.ok(os.Symlink("LEDGER", f.host("ALIAS")))
+	file, alias := f.open("LEDGER", Write), f.open("ALIAS", Read)
+	defer file.Close()
+	defer alias.Close()
+	_, err := supervisor.Locks.Log(1, file.Share().Record(0, 1), lock.Lock, false)
+	f.ok(err)
+	_, err = alias.ReadAt(make([]byte, 1), 0)
+	f.is(err, ncp.ErrRangeLocked)
 }

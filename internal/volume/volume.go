@@ -52,6 +52,7 @@ type volume struct {
 	listings listingCache
 	records  *records
 	open     openFiles
+	syncer   *syncer
 
 	// change makes one step of checking a name and then opening, making,
 	// altering or removing it. Searches, reads and writes do not take it.
@@ -88,7 +89,7 @@ func (s *Set) mount(name, folder string, config Config) error {
 	if err != nil {
 		return err
 	}
-	s.volumes = append(s.volumes, &volume{
+	v := &volume{
 		number:   uint8(len(s.volumes)),
 		name:     name,
 		root:     root,
@@ -96,7 +97,9 @@ func (s *Set) mount(name, folder string, config Config) error {
 		location: cmp.Or(config.Location, time.Local),
 		log:      cmp.Or(config.Log, slog.Default()).With("volume", name),
 		records:  records,
-	})
+	}
+	v.syncer = startSyncer(v)
+	s.volumes = append(s.volumes, v)
 	return nil
 }
 
@@ -104,6 +107,7 @@ func (s *Set) mount(name, folder string, config Config) error {
 func (s *Set) Close() error {
 	var err error
 	for _, v := range s.volumes {
+		v.syncer.stop()
 		err = errors.Join(err, v.root.Close())
 	}
 	return err

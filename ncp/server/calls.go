@@ -87,7 +87,7 @@ var (
 
 // The table is built in init because handlers refer back to it.
 func init() {
-	allCalls = slices.Concat(connectionCalls, loginCalls, binderyCalls, queueCalls(), spoolCalls, messageCalls, fileCalls)
+	allCalls = slices.Concat(connectionCalls, loginCalls, binderyCalls, queueCalls(), spoolCalls, messageCalls, fileCalls, lockCalls, semaphoreCalls())
 	slices.SortFunc(allCalls, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.subfunction, b.subfunction))
 	})

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ncpd/internal/lock"
 	"ncpd/internal/password"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -51,6 +52,8 @@ type conn struct {
 	bufferSize int        // the most file data in one packet
 	key        *password.Key
 	files      fileState
+	locks      *lock.Station
+	inLine     func() error // finishes a call that has taken its place in a line
 	queues     *qms.Session
 	jobTypes   []uint16
 	borrowed   borrowedRights
@@ -123,7 +126,7 @@ func (c *conn) start(packet ncp.Header) {
 	c.running.Add(1)
 	started := c.server.leaveLoop(func() {
 		defer c.running.Done()
-		err := c.run(c.request)
+		err := c.resume()
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.busy = false
@@ -134,6 +137,14 @@ func (c *conn) start(packet ncp.Header) {
 	if !started {
 		c.running.Done()
 	}
+}
+
+func (c *conn) resume() error {
+	if finish := c.inLine; finish != nil {
+		c.inLine = nil
+		return finish()
+	}
+	return c.run(c.request)
 }
 
 // inLoop reports whether the running call holds up its link.
@@ -175,7 +186,7 @@ func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
 	c := &conn{
 		server: s, number: number, peer: from, lastHeard: time.Now(),
 		out: make(ncp.Writer, 0, ipx.MaxFrame), bufferSize: defaultBufferSize,
-		queues: s.config.Queues.Session(0, uint32(number)),
+		queues: s.config.Queues.Session(0, uint32(number)), locks: s.locks.Station(number),
 	}
 	copy(c.last[:], h)
 	c.ctx, c.cancel = context.WithCancel(context.Background())

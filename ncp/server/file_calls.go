@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 
+	"ncpd/internal/lock"
 	"ncpd/internal/volume"
 	"ncpd/ncp"
 )
@@ -85,9 +86,9 @@ func (c *conn) openFileOld() error {
 		return err
 	}
 	return c.putOpened(func(u volume.User) (*volume.File, volume.Info, error) {
-		file, info, err := u.Open(p, search, volume.Read|volume.Write)
+		file, info, err := u.Open(p, search, volume.Read|volume.Write|lock.Compatibility)
 		if errors.Is(err, ncp.ErrNoWriteRights) {
-			return u.Open(p, search, volume.Read)
+			return u.Open(p, search, volume.Read|lock.Compatibility)
 		}
 		return file, info, err
 	})

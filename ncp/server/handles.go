@@ -60,6 +60,7 @@ type dirHandle struct {
 // resetFiles closes every handle, as for a new connection and at logout.
 func (c *conn) resetFiles() {
 	c.closeFiles(func(fileHandle) bool { return true })
+	c.locks.EndAll()
 	c.files.open = map[uint32]fileHandle{}
 	c.files.dirs = []dirHandle{loginHandle: {path: c.server.config.Volumes.Login()}}
 }
@@ -87,6 +88,7 @@ func (c *conn) endOfJob() error {
 		}
 	}
 	c.closeFiles(ofTask)
+	c.locks.EndTask(c.task)
 	for number, dir := range c.files.dirs {
 		if dir.temporary && dir.task == c.task {
 			c.files.dirs[number] = dirHandle{}
@@ -183,7 +185,7 @@ func (c *conn) volumeUser() volume.User {
 	id := c.fileUser()
 	view := c.server.config.Bindery.As(id)
 	if !view.LoggedIn() {
-		return volume.User{}
+		return volume.User{Locks: c.locks}
 	}
-	return volume.User{ID: id, Supervisor: view.IsSupervisor()}
+	return volume.User{ID: id, Supervisor: view.IsSupervisor(), Locks: c.locks}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/lock"
 	"ncpd/internal/volume"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -36,6 +37,7 @@ type Config struct {
 // A Server holds the stations' connections.
 type Server struct {
 	config Config
+	locks  lock.Table
 
 	// slots is written under mu and read without it. Slot 0 stays empty.
 	slots [maxConnections + 1]atomic.Pointer[conn]

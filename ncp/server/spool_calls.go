@@ -158,7 +158,7 @@ func (c *conn) getPrinterStatus() error {
 	}
 	c.out.Flag(q.Flags&ncp.QueueNoService != 0)
 	c.out.Flag(len(q.Servers) == 0 && !q.HasOutput) // off line: nothing would print
-	c.out.U8(0)                                         // the mounted form
+	c.out.U8(0)                                     // the mounted form
 	c.out.U8(number)
 	return nil
 }

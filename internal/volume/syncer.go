@@ -1,0 +1,115 @@
+package volume
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// syncDelay lets writes gather, and leaves two of the promised three seconds to the disk.
+	syncDelay = time.Second
+	// syncsAtOnce lets the host's journal serve many files with one commit.
+	syncsAtOnce = 16
+)
+
+// syncFile is replaced by tests.
+var syncFile = (*os.File).Sync
+
+// A syncer puts on the disk what stations wrote and did not commit, and the
+// names that they changed. It sleeps while nothing changes.
+type syncer struct {
+	v              *volume
+	wake           chan struct{}
+	quit, finished chan struct{}
+
+	mu      sync.Mutex // guards the two sets
+	files   map[*File]struct{}
+	folders map[string]struct{}
+}
+
+func startSyncer(v *volume) *syncer {
+	s := &syncer{v: v, wake: make(chan struct{}, 1), quit: make(chan struct{}), finished: make(chan struct{})}
+	s.take()
+	go s.run()
+	return s
+}
+
+func (s *syncer) fileChanged(f *File) { s.note(func() { s.files[f] = struct{}{} }) }
+
+func (s *syncer) folderChanged(host string) { s.note(func() { s.folders[host] = struct{}{} }) }
+
+func (s *syncer) note(add func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	add()
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (s *syncer) take() (files map[*File]struct{}, folders map[string]struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	files, folders = s.files, s.folders
+	s.files, s.folders = map[*File]struct{}{}, map[string]struct{}{}
+	return files, folders
+}
+
+func (s *syncer) run() {
+	defer close(s.finished)
+	defer s.flush()
+	for {
+		select {
+		case <-s.wake:
+		case <-s.quit:
+			return
+		}
+		select {
+		case <-time.After(syncDelay):
+			s.flush()
+		case <-s.quit:
+			return
+		}
+	}
+}
+
+func (s *syncer) stop() {
+	close(s.quit)
+	<-s.finished
+}
+
+func (s *syncer) flush() {
+	var group errgroup.Group
+	group.SetLimit(syncsAtOnce)
+	files, folders := s.take()
+	for f := range files {
+		group.Go(f.syncUnasked)
+	}
+	for host := range folders {
+		group.Go(func() error {
+			if err := syncFolder(s.v.root, host); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		s.v.log.Error("what stations wrote may not be on the disk: check the disk", "error", err)
+	}
+}
+
+func (f *File) syncUnasked() error {
+	f.unsynced.Store(false)
+	err := syncFile(f.host)
+	if err == nil || errors.Is(err, fs.ErrClosed) { // closing has synced it
+		return nil
+	}
+	f.lost.Store(&err)
+	return err
+}
