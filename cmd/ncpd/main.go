@@ -27,6 +27,7 @@ type commandLine struct {
 	Serve       serveCommand       `cmd:"" help:"Run the server."`
 	Demo        demoCommand        `cmd:"" help:"Show a job going through a throw-away server."`
 	User        userCommand        `cmd:"" help:"Manage users."`
+	Trustee     trusteeCommand     `cmd:"" help:"Grant, revoke and explain rights to files and directories."`
 	Queue       queueCommand       `cmd:"" help:"Manage queues."`
 	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
 	Printserver printServerCommand `cmd:"" help:"Manage the accounts that print servers log in as."`

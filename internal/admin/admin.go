@@ -8,10 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"ncpd/bindery"
 	"ncpd/internal/codepage"
 	"ncpd/internal/printing"
+	"ncpd/internal/volume"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -20,6 +22,8 @@ import (
 type Admin struct {
 	Bindery  *bindery.Bindery
 	Queues   *qms.Engine
+	Volumes  *volume.Set
+	Location *time.Location      // of the stations' clocks
 	Printer  *printing.Scheduler // nil when no server runs
 	CodePage codepage.Page
 }

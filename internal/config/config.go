@@ -23,15 +23,31 @@ const FileName = "ncpd.toml"
 
 // Config is the server's settings. docs/ncpd.toml describes each.
 type Config struct {
-	Name                      ServerName `toml:"name"`
-	CodePage                  CodePage   `toml:"code_page"`
-	AllowUnencryptedPasswords bool       `toml:"allow_unencrypted_passwords"`
+	Name                      ServerName   `toml:"name"`
+	CodePage                  CodePage     `toml:"code_page"`
+	AllowUnencryptedPasswords bool         `toml:"allow_unencrypted_passwords"`
+	TimeZone                  TimeZone     `toml:"time_zone"`
+	SerialNumber              SerialNumber `toml:"serial_number"`
 
 	Ethernet        []string  `toml:"ethernet"`
 	DOSBox          []string  `toml:"dosbox"`
 	Pcap            string    `toml:"pcap"`
 	InternalNetwork Network   `toml:"internal_network"`
 	Networks        []Cabling `toml:"network"`
+
+	Volumes []Volume `toml:"volume"`
+
+	Watchdog struct {
+		FirstPoll Duration `toml:"first_poll"`
+		Interval  Duration `toml:"interval"`
+		Polls     Count    `toml:"polls"`
+	} `toml:"watchdog"`
+
+	Lockout struct {
+		Failures Count    `toml:"failures"`
+		Within   Duration `toml:"within"`
+		Lasts    Duration `toml:"lasts"`
+	} `toml:"lockout"`
 
 	Printing struct {
 		MaxServersActive Count    `toml:"max_servers_active"`
@@ -52,10 +68,24 @@ type Cabling struct {
 	Number Network `toml:"number"`
 }
 
+// A Volume is a host folder that is served besides SYS.
+type Volume struct {
+	Name     VolumeName `toml:"name"`
+	Path     string     `toml:"path"`
+	ReadOnly bool       `toml:"read_only"`
+}
+
 // Default returns the settings that apply without a file.
 func Default() Config {
 	var c Config
 	c.CodePage.Page = 437
+	c.TimeZone.Location = time.Local
+	c.Watchdog.FirstPoll.Duration = 4*time.Minute + 56600*time.Millisecond // NetWare's, like the next two
+	c.Watchdog.Interval.Duration = 59300 * time.Millisecond
+	c.Watchdog.Polls.N = 10
+	c.Lockout.Failures.N = 7
+	c.Lockout.Within.Duration = 30 * time.Minute
+	c.Lockout.Lasts.Duration = 15 * time.Minute
 	c.Printing.PollTime.Duration = 10 * time.Minute
 	c.History.MaxAge.Duration = 7 * 24 * time.Hour
 	c.History.MaxMegabytes.N = 256
@@ -76,8 +106,14 @@ func Load(dir string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if c.Pcap != "" && !filepath.IsAbs(c.Pcap) {
-		c.Pcap = filepath.Join(dir, c.Pcap)
+	paths := []*string{&c.Pcap}
+	for i := range c.Volumes {
+		paths = append(paths, &c.Volumes[i].Path)
+	}
+	for _, path := range paths {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
 	}
 	return c, nil
 }
@@ -97,6 +133,16 @@ func Parse(saved []byte) (Config, error) {
 		if cabling.Link == "" || cabling.Number.Network == 0 || !cabling.Frame.Given {
 			return Config{}, fmt.Errorf("[[network]] table %d is incomplete: give it a link, a frame and a number", i+1)
 		}
+	}
+	names := map[string]bool{"SYS": true}
+	for i, volume := range c.Volumes {
+		if volume.Name.Text == "" || volume.Path == "" {
+			return Config{}, fmt.Errorf("[[volume]] table %d is incomplete: give it a name and a path", i+1)
+		}
+		if names[volume.Name.Text] {
+			return Config{}, fmt.Errorf("[[volume]] table %d: there is a volume %s already: choose another name", i+1, volume.Name.Text)
+		}
+		names[volume.Name.Text] = true
 	}
 	return c, nil
 }

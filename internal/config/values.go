@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // the one binary must know the zones where the host has no table
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -30,6 +31,42 @@ var serverName = regexp.MustCompile(`^[A-Z0-9_$#&@!%(){}'^~-][A-Z0-9_$#&@!%(){}'
 func (n *ServerName) UnmarshalText(text []byte) error {
 	if n.Text = strings.ToUpper(string(text)); !serverName.MatchString(n.Text) {
 		return refuse(text, "%q cannot be a server's name: use 2 to 47 letters, digits, hyphens or underscores", text)
+	}
+	return nil
+}
+
+// A VolumeName is a volume's name, in upper case and without its colon.
+type VolumeName struct{ Text string }
+
+var volumeName = regexp.MustCompile(`^[A-Z0-9_$#&@!%()-]{2,15}$`)
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (n *VolumeName) UnmarshalText(text []byte) error {
+	if n.Text = strings.TrimSuffix(strings.ToUpper(string(text)), ":"); !volumeName.MatchString(n.Text) {
+		return refuse(text, "%q cannot be a volume's name: use 2 to 15 letters, digits, hyphens or underscores", text)
+	}
+	return nil
+}
+
+// A TimeZone is that of the stations' clocks.
+type TimeZone struct{ Location *time.Location }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (z *TimeZone) UnmarshalText(text []byte) (err error) {
+	if z.Location, err = time.LoadLocation(string(text)); err != nil || len(text) == 0 {
+		return refuse(text, `%q is no time zone: give one such as "Europe/Berlin" or "UTC", with its capitals, or "Local"`, text)
+	}
+	return nil
+}
+
+// A SerialNumber is a server's, in binary-coded decimal.
+type SerialNumber struct{ BCD uint32 }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (n *SerialNumber) UnmarshalText(text []byte) error {
+	number, err := strconv.ParseUint(string(text), 16, 32)
+	if n.BCD = uint32(number); err != nil {
+		return refuse(text, `%q is no serial number: give up to eight digits in quotes, such as "01234567"`, text)
 	}
 	return nil
 }

@@ -53,21 +53,27 @@ func openCore(dir string, settings config.Config, patience time.Duration, log *s
 	if c.bindery, err = bindery.Open(c.store, settings.Name.Text); err != nil {
 		return nil, err
 	}
+	var others []volume.Mount
+	for _, v := range settings.Volumes {
+		others = append(others, volume.Mount{Name: v.Name.Text, Folder: v.Path, ReadOnly: v.ReadOnly})
+	}
+	zone := settings.TimeZone.Location
 	c.volumes, err = volume.Open(volume.Config{
-		SYS: filepath.Join(dir, sysDir), Store: c.store, CodePage: settings.CodePage.Page, Location: time.Local, Log: log,
+		SYS: filepath.Join(dir, sysDir), Others: others, Private: dir,
+		Store: c.store, Bindery: c.bindery, CodePage: settings.CodePage.Page, Location: zone, Log: log,
 	})
 	if err != nil {
 		return nil, err
 	}
 	c.queues, err = qms.Open(qms.Config{
-		Store: c.store, Bindery: c.bindery, Folders: c.volumes, Location: time.Local, Log: log,
+		Store: c.store, Bindery: c.bindery, Folders: c.volumes, Location: zone, Log: log,
 		HistoryDir: filepath.Join(dir, historyDir), HistoryAge: settings.History.MaxAge.Duration,
 		HistoryBytes: int64(settings.History.MaxMegabytes.N) << 20,
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.admin = &admin.Admin{Bindery: c.bindery, Queues: c.queues, CodePage: settings.CodePage.Page}
+	c.admin = &admin.Admin{Bindery: c.bindery, Queues: c.queues, Volumes: c.volumes, Location: zone, CodePage: settings.CodePage.Page}
 	// A new store, and the folder itself, are only as lasting as their names.
 	// The parent may be closed to us, and is then not one that we just changed.
 	_ = durable.SyncDir(filepath.Dir(dir))

@@ -70,7 +70,7 @@ func Start(options Options) (_ *Daemon, err error) {
 		return nil, err
 	}
 	d.server = server.New(server.Config{
-		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: time.Local, SpoolDir: scratch, Log: log,
+		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: settings.TimeZone.Location, SpoolDir: scratch, Log: log,
 		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords,
 	})
 	d.server.ServeIPX(d.router)

@@ -26,7 +26,7 @@ func inside() bool { return os.Getenv(insideVariable) != "" }
 // returns. Inside, loopback is up, and the test and the programs that it starts
 // have every network capability.
 //
-// Where namespaces are not to be had, the test is skipped, or fails if CI=true.
+// Where namespaces are not to be had, the test is skipped, or fails if CI is set.
 func Enter(t *testing.T) bool {
 	t.Helper()
 	if inside() {
@@ -91,7 +91,7 @@ func runPattern(name, asked string) string {
 
 func unavailable(t testing.TB, what string, err error) {
 	t.Helper()
-	if os.Getenv("CI") == "true" {
+	if os.Getenv("CI") != "" {
 		t.Fatalf("%s: %v", what, err)
 	}
 	t.Skipf("%s: %v", what, err)

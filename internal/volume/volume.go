@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"ncpd/bindery"
 	"ncpd/internal/codepage"
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -30,10 +31,20 @@ const (
 // Config is what Open needs.
 type Config struct {
 	SYS      string // the host folder
+	Others   []Mount
+	Private  string // a host folder that no other volume may hold or lie in
+	Bindery  *bindery.Bindery
 	Store    *store.Store
 	CodePage codepage.Page
 	Location *time.Location // of the files' dates; the host's if nil
 	Log      *slog.Logger
+}
+
+// A Mount makes a host folder a volume.
+type Mount struct {
+	Name     string
+	Folder   string
+	ReadOnly bool
 }
 
 // A Set is a server's volumes.
