@@ -50,6 +50,27 @@ const (
 	ErrDirectoryNotEmpty Code = 0xA0
 )
 
+// Codes of locks and semaphores.
+const (
+	ErrSemaphoreOverflow Code = 0x01
+	ErrRangeLocked       Code = 0xA2
+	ErrTimeout           Code = 0xFE
+	ErrBadSemaphoreName  Code = 0xFE
+)
+
+// Codes of logging in and of changing a password.
+const (
+	ErrLockedOut         Code = 0xC5
+	ErrPasswordNotUnique Code = 0xD7
+	ErrPasswordTooShort  Code = 0xD8
+	ErrTooManyLogins     Code = 0xD9
+	ErrLoginTime         Code = 0xDA
+	ErrLoginStation      Code = 0xDB
+	ErrAccountDisabled   Code = 0xDC // also: expired
+	ErrPasswordExpired   Code = 0xDE
+	ErrGraceLogin        Code = 0xDF // the password has expired, but the login has succeeded
+)
+
 // Codes of the queue service.
 const (
 	ErrQueueIO        Code = 0xD0
@@ -125,6 +146,12 @@ var codeText = map[Code]string{
 	ErrBadDirName:             "bad directory name",
 	0x9F:                      "the directory is in use",
 	ErrDirectoryNotEmpty:      "the directory is not empty",
+	ErrRangeLocked:            "another station has locked that part of the file",
+	ErrLockedOut:              "locked out, after too many wrong passwords",
+	ErrPasswordTooShort:       "the new password is too short",
+	ErrAccountDisabled:        "the account is disabled or has expired, or logins are disabled",
+	ErrPasswordExpired:        "the password has expired",
+	ErrGraceLogin:             "the password has expired: change it now",
 	ErrNoConsoleRights:        "not a console operator",
 	ErrQueueIO:                "the queue's files cannot be read or written",
 	ErrNoQueue:                "no such queue",
@@ -133,10 +160,10 @@ var codeText = map[Code]string{
 	ErrQueueFull:              "the queue is full",
 	ErrNoJob:                  "no such job",
 	ErrNoJobRights:            "no rights to the job, or clear-text passwords are off",
-	ErrJobInService:           "the job is in service",
-	ErrNotAttached:            "not attached to the queue as a job server",
-	ErrQueueHalted:            "an operator has stopped this for the queue",
-	ErrTooManyServers:         "the queue has too many job servers",
+	ErrJobInService:           "the job is in service, or the password was used before",
+	ErrNotAttached:            "not attached to the queue as a job server, or logged in on too many stations",
+	ErrQueueHalted:            "an operator has stopped this for the queue, or logins at this hour",
+	ErrTooManyServers:         "the queue has too many job servers, or the account is not for this station",
 	ErrNotItemProperty:        "not an item property",
 	ErrMemberExists:           "already a member",
 	ErrNoSuchMember:           "not a member",
@@ -158,7 +185,7 @@ var codeText = map[Code]string{
 	ErrNoSuchProperty:         "no such property or call",
 	ErrNoSuchObject:           "no such object",
 	ErrBadStation:             "bad station number",
-	ErrBinderyLocked:          "the bindery is closed",
+	ErrBinderyLocked:          "the bindery is closed, or a wait timed out",
 	ErrFailure:                "failure",
 }
 

@@ -29,11 +29,19 @@ type Config struct {
 	TimeZone                  TimeZone     `toml:"time_zone"`
 	SerialNumber              SerialNumber `toml:"serial_number"`
 
-	Ethernet        []string  `toml:"ethernet"`
-	DOSBox          []string  `toml:"dosbox"`
-	Pcap            string    `toml:"pcap"`
-	InternalNetwork Network   `toml:"internal_network"`
-	Networks        []Cabling `toml:"network"`
+	Ethernet        []string      `toml:"ethernet"`
+	DOSBox          []string      `toml:"dosbox"`
+	DOSBoxJoin      []string      `toml:"dosbox_join"`
+	UDPEthernet     []string      `toml:"udp_ethernet"`
+	LocalSwitch     []LocalSwitch `toml:"local_switch"`
+	Stream          []string      `toml:"stream"`
+	Tap             []string      `toml:"tap"`
+	NCPIP           []string      `toml:"ncp_ip"`
+	NearestReplies  bool          `toml:"nearest_replies"`
+	Trace           bool          `toml:"trace"`
+	Pcap            string        `toml:"pcap"`
+	InternalNetwork Network       `toml:"internal_network"`
+	Networks        []Cabling     `toml:"network"`
 
 	Volumes []Volume `toml:"volume"`
 
@@ -68,6 +76,11 @@ type Cabling struct {
 	Number Network `toml:"number"`
 }
 
+// A LocalSwitch is one of 86Box's to join.
+type LocalSwitch struct {
+	Secret string `toml:"secret"`
+}
+
 // A Volume is a host folder that is served besides SYS.
 type Volume struct {
 	Name     VolumeName `toml:"name"`
@@ -80,6 +93,7 @@ func Default() Config {
 	var c Config
 	c.CodePage.Page = 437
 	c.TimeZone.Location = time.Local
+	c.NearestReplies = true
 	c.Watchdog.FirstPoll.Duration = 4*time.Minute + 56600*time.Millisecond // NetWare's, like the next two
 	c.Watchdog.Interval.Duration = 59300 * time.Millisecond
 	c.Watchdog.Polls.N = 10

@@ -66,7 +66,10 @@ func Start(options Options) (_ *Daemon, err error) {
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
 		return nil, err
 	}
-	if d.router, err = d.links.route(d.core, settings, log); err != nil {
+	if err := d.links.openAll(settings, log); err != nil {
+		return nil, err
+	}
+	if d.router, err = newRouter(d.core, d.links.open, settings, log); err != nil {
 		return nil, err
 	}
 	d.server = server.New(server.Config{

@@ -9,7 +9,6 @@ import (
 
 	"ncpd/internal/config"
 	"ncpd/ipx"
-	"ncpd/ncp"
 	"ncpd/nic"
 )
 
@@ -67,28 +66,12 @@ func (l *links) record(path string, log *slog.Logger) (err error) {
 	return nil
 }
 
-// route opens the links and returns a router that serves them.
-func (l *links) route(c *core, settings config.Config, log *slog.Logger) (*ipx.Router, error) {
-	if err := l.openConfigured(settings, log); err != nil {
-		return nil, err
+// openAll opens the links of the settings, and records them if asked.
+func (l *links) openAll(settings config.Config, log *slog.Logger) error {
+	if err := l.openConfigured(settings, log); err != nil || settings.Pcap == "" {
+		return err
 	}
-	if settings.Pcap != "" {
-		if err := l.record(settings.Pcap, log); err != nil {
-			return nil, err
-		}
-	}
-	internal, ports, err := numberNetworks(c.store, l.open, settings, log)
-	if err != nil {
-		return nil, err
-	}
-	var address ncp.Writer
-	address.U32BE(uint32(internal))
-	address.Bytes(ipx.InternalNode[:])
-	address.U16BE(uint16(ipx.SocketNCP))
-	if err := c.bindery.Advertise(address); err != nil {
-		return nil, err
-	}
-	return ipx.NewRouter(ipx.RouterConfig{Name: c.bindery.Server().Name, Internal: internal, Ports: ports, Log: log})
+	return l.record(settings.Pcap, log)
 }
 
 // closeAll is for a start that failed; a router that ran has closed its links.

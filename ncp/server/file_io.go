@@ -121,11 +121,13 @@ func (c *conn) copyFile() error {
 	return nil
 }
 
-// commitFile has nothing to do for a job, which goes to the disk when it is started.
 func (c *conn) commitFile() error {
 	h, err := c.openedFile()
-	if err != nil || h.job != nil {
+	if err != nil {
 		return err
+	}
+	if h.job != nil {
+		return h.job.Sync()
 	}
 	return h.file.Sync()
 }
