@@ -17,11 +17,12 @@ const DefaultDOSBox = "127.0.0.1:10213"
 
 type links struct {
 	open    []ipx.Link
+	bound   map[string][]string
 	capture *os.File
 }
 
 func (l *links) openConfigured(settings config.Config, log *slog.Logger) error {
-	if len(l.open)+len(settings.Ethernet)+len(settings.DOSBox) == 0 {
+	if len(l.open)+len(settings.Ethernet)+len(settings.DOSBox)+len(settings.NCPIP) == 0 {
 		settings.DOSBox = []string{DefaultDOSBox}
 	}
 	for i, name := range settings.Ethernet {
@@ -40,6 +41,7 @@ func (l *links) openConfigured(settings config.Config, log *slog.Logger) error {
 			return err
 		}
 		l.open = append(l.open, hub)
+		l.noteBound("dosbox", hub.Addr().String())
 		log.Info("DOSBox tunnel open", "address", hub.Addr().String())
 	}
 	return nil
