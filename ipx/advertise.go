@@ -1,7 +1,9 @@
 package ipx
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 )
 
@@ -10,104 +12,189 @@ const (
 	advertiseInterval = 60 * time.Second
 	internalHops      = 1
 	internalTicks     = 2
+	routesInPacket    = 50
+	servicesInPacket  = 7
 )
 
-// adverts holds the RIP and SAP payloads, which never change. The only route
-// is the internal network, since the router forwards to no other.
-type adverts struct {
-	route, routeGone     []byte
-	service, serviceGone []byte
-	nearest              []byte
+const (
+	// The router listens for listenTime and up to listenJitter more before it
+	// advertises. The jitter makes one of two that start together the first.
+	listenTime   = 750 * time.Millisecond
+	listenJitter = 250 * time.Millisecond
+	probes       = 3
+
+	// packetGap is one tick: an old card holds only a few frames.
+	packetGap = 55 * time.Millisecond
+	// newsInterval gathers a burst of changes into one update.
+	newsInterval = 100 * time.Millisecond
+)
+
+func (r *Router) listening(now time.Time) bool { return now.Before(r.listenUntil) }
+
+// pause reports false if ctx ended first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
-func newAdverts(name string, internal Network) adverts {
-	route := func(hops uint16) []byte {
-		return AppendRIPResponse(nil, Route{internal, hops, internalTicks})
-	}
-	service := func(op SAPOperation, hops uint16) []byte {
-		return AppendSAPResponse(nil, op, Service{ServiceFileServer, name, Addr{internal, InternalNode, SocketNCP}, hops})
-	}
-	return adverts{
-		route:       route(internalHops),
-		routeGone:   route(Unreachable),
-		service:     service(SAPGeneralResponse, internalHops),
-		serviceGone: service(SAPGeneralResponse, Unreachable),
-		nearest:     service(SAPNearestResponse, internalHops),
-	}
+// An advertiser is one cable's voice. It remembers what it has said, so that it
+// can tell what is news and what to take back.
+type advertiser struct {
+	router   *Router
+	cable    *cable
+	network  Network
+	routes   []Route
+	services []Service
 }
 
-// advertise announces the server on p until ctx ends, then withdraws it.
-func (r *Router) advertise(ctx context.Context, p *port) {
-	var recovered <-chan struct{}
-	if link, ok := p.link.(Recoverer); ok {
-		recovered = link.Recovered()
-	}
+// advertise listens to c, announces the server on it until ctx ends, then
+// withdraws all that it said.
+func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struct{}) {
+	a := &advertiser{router: r, cable: c}
+	defer a.goodbye(ctx)
+	a.listen(ctx, r.listenUntil)
 	ticker := time.NewTicker(advertiseInterval)
 	defer ticker.Stop()
-	for {
-		r.broadcast(p, r.adverts.route, r.adverts.service)
+	for everything := true; ctx.Err() == nil; {
+		a.update(ctx, everything)
+		pause(ctx, newsInterval)
 		select {
+		case <-c.wake:
+			everything = false
 		case <-ticker.C:
-		case <-recovered:
+			everything = true
+		case <-recovered: // perhaps on another cable
+			a.listen(ctx, time.Now().Add(listenTime))
+			everything = true
 		case <-ctx.Done():
-			r.broadcast(p, r.adverts.routeGone, r.adverts.serviceGone)
+		}
+	}
+}
+
+// listen asks who is there. It asks from network 0, since NetWare complains of
+// a router that has another number for the cable.
+func (a *advertiser) listen(ctx context.Context, until time.Time) {
+	kind := uint16(ServiceAll)
+	for range probes {
+		a.broadcast(0, SocketRIP, AppendRIPRequest(nil, AllNetworks))
+		a.broadcast(0, SocketSAP, AppendSAPQuery(nil, SAPGeneralQuery, kind))
+		kind = ServiceFileServer // the rest can wait for their next broadcast
+		if !pause(ctx, listenTime/probes) {
 			return
 		}
 	}
+	pause(ctx, time.Until(until))
 }
 
-// broadcast sends the route first, as NetWare does, so that a listener knows
-// the way to the service when it hears of it.
-func (r *Router) broadcast(p *port, route, service []byte) {
-	for framing, network := range p.networks {
-		if network == 0 {
-			continue
+// update broadcasts what has changed, or everything.
+func (a *advertiser) update(ctx context.Context, everything bool) {
+	var routes []Route
+	var services []Service
+	r := a.router
+	r.mu.RLock()
+	network := a.cable.network()
+	r.eachRoute(a.cable, func(route Route) { routes = append(routes, route) })
+	r.eachService(a.cable, ServiceAll, func(s Service) { services = append(services, s) })
+	r.mu.RUnlock()
+
+	everything = everything || network != a.network
+	routeNews := news(a.routes, routes, everything, func(r Route) Network { return r.Network }, Route.withdrawn)
+	serviceNews := news(a.services, services, everything, func(s Service) serviceKey { return serviceKey{s.Type, s.Name} }, Service.withdrawn)
+	a.network, a.routes, a.services = network, routes, services
+	a.say(ctx, routeNews, serviceNews)
+}
+
+func (a *advertiser) goodbye(ended context.Context) {
+	for i, route := range a.routes {
+		a.routes[i] = route.withdrawn()
+	}
+	for i, s := range a.services {
+		a.services[i] = s.withdrawn()
+	}
+	a.say(ended, a.routes, a.services)
+}
+
+func (r Route) withdrawn() Route {
+	r.Hops = Unreachable
+	return r
+}
+
+func (s Service) withdrawn() Service {
+	s.Hops = Unreachable
+	return s
+}
+
+// news returns the entries of now that are new, or all of them, and the
+// withdrawal of those that have gone.
+func news[E, K comparable](before, now []E, all bool, key func(E) K, withdrawn func(E) E) (list []E) {
+	said := make(map[K]E, len(before))
+	for _, e := range before {
+		said[key(e)] = e
+	}
+	for _, e := range now {
+		if all || said[key(e)] != e {
+			list = append(list, e)
 		}
-		hop := Hop{Framing: Framing(framing), Node: Broadcast}
-		r.sendFromCard(Station{Addr{network, Broadcast, SocketRIP}, p, hop}, SocketRIP, TypeRIP, route)
-		r.sendFromCard(Station{Addr{network, Broadcast, SocketSAP}, p, hop}, SocketSAP, TypeSAP, service)
+		delete(said, key(e))
+	}
+	for _, e := range said {
+		list = append(list, withdrawn(e))
+	}
+	return list
+}
+
+// say sends the routes first, as NetWare does, so that a listener knows the way
+// to a service when it hears of it. Once ctx has ended, it leaves no gaps.
+func (a *advertiser) say(ctx context.Context, routes []Route, services []Service) {
+	slices.SortFunc(routes, func(a, b Route) int { return cmp.Or(cmp.Compare(a.Hops, b.Hops), cmp.Compare(a.Network, b.Network)) })
+	slices.SortFunc(services, func(a, b Service) int { return cmp.Or(cmp.Compare(a.Hops, b.Hops), compareServices(a, b)) })
+	for chunk := range slices.Chunk(routes, routesInPacket) {
+		a.broadcast(a.cable.network(), SocketRIP, AppendRIPResponse(nil, chunk...))
+		if len(chunk) == routesInPacket {
+			pause(ctx, packetGap)
+		}
+	}
+	for chunk := range slices.Chunk(services, servicesInPacket) {
+		a.broadcast(a.cable.network(), SocketSAP, AppendSAPResponse(nil, SAPGeneralResponse, chunk...))
+		if len(chunk) == servicesInPacket {
+			pause(ctx, packetGap)
+		}
 	}
 }
 
-// sendFromCard sends from the link's own address, which is how a station
-// learns its cable's number and its next hop.
-func (r *Router) sendFromCard(to Station, from Socket, packetType uint8, payload []byte) {
-	r.send(to, Addr{to.port.networks[to.hop.Framing], to.port.link.Node(), from}, packetType, payload)
+func (a *advertiser) broadcast(network Network, socket Socket, payload []byte) {
+	c := a.cable
+	everyone := Station{Addr{network, Broadcast, socket}, c.port, Hop{Framing: c.framing, Node: Broadcast}}
+	a.router.sendFromCard(c, network, everyone, socket, payload)
 }
 
-func (r *Router) answerRIP(from Station, payload []byte) {
-	rip, err := ParseRIP(payload)
-	if err != nil {
-		r.drop(dropMalformed)
-		return
+// sendFromCard sends RIP or SAP from the link's own address, which is how a
+// station learns its cable's number and its next hop.
+func (r *Router) sendFromCard(c *cable, network Network, to Station, socket Socket, payload []byte) {
+	packetType := uint8(TypeSAP)
+	if socket == SocketRIP {
+		packetType = TypeRIP
 	}
-	if rip.Operation() != RIPRequest {
-		return
-	}
-	for asked := range rip.Routes() {
-		if asked.Network == r.internal || asked.Network == AllNetworks {
-			r.sendFromCard(from, SocketRIP, TypeRIP, r.adverts.route)
+	p := c.port
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r.write(p, AppendPacket(p.out[:0], packetType, Addr{network, p.link.Node(), socket}, to.Addr, payload), to.hop)
+}
+
+// relayRecoveries tells each of a port's cables when its link has come back.
+func relayRecoveries(ctx context.Context, link Recoverer, cables []chan struct{}) {
+	for recovered := link.Recovered(); ; {
+		select {
+		case <-recovered:
+			for _, c := range cables {
+				signal(c)
+			}
+		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-func (r *Router) answerSAP(from Station, payload []byte) {
-	sap, err := ParseSAP(payload)
-	if err != nil {
-		r.drop(dropMalformed)
-		return
-	}
-	var answer []byte
-	switch sap.Operation() {
-	case SAPGeneralQuery:
-		answer = r.adverts.service
-	case SAPNearestQuery:
-		answer = r.adverts.nearest
-	default:
-		return
-	}
-	if asked := sap.QueryType(); asked == ServiceFileServer || asked == ServiceAll {
-		r.sendFromCard(from, SocketSAP, TypeSAP, answer)
 	}
 }

@@ -14,6 +14,27 @@ import (
 type Port struct {
 	Link     Link
 	Networks map[Framing]Network
+	Origins  map[Framing]Origin // Configured for a framing that is left out
+	Name     string             // in the log and the status; if empty, the link's own
+}
+
+// An Origin says where a network number came from. All but a configured one
+// give way to the number that the cable's routers use.
+type Origin uint8
+
+// The origins.
+const (
+	Configured Origin = iota
+	Learned           // from a router
+	Made              // at random
+)
+
+// String returns "configured", "learned" or "made".
+func (o Origin) String() string {
+	if o > Made {
+		return fmt.Sprintf("Origin(%d)", uint8(o))
+	}
+	return [...]string{"configured", "learned", "made"}[o]
 }
 
 // RouterConfig describes a [Router].
@@ -22,6 +43,12 @@ type RouterConfig struct {
 	Internal Network // the network on which the server is InternalNode
 	Ports    []Port
 	Log      *slog.Logger // nil logs nothing
+
+	// NoNearestReplies leaves stations that ask for the nearest server to others.
+	NoNearestReplies bool
+	// Changed, if not nil, is called soon after a network number or the services
+	// have changed. Calls do not overlap, hold up no packet, and end with Run.
+	Changed func(Status)
 }
 
 func (c RouterConfig) check() error {

@@ -10,18 +10,30 @@ const (
 	dropSocket
 	dropTooLong
 	dropSendFailed
+	dropNoRoute
+	dropForged
+	dropHops
+	dropLoop
+	dropTableFull
+	dropTooManyQueries
 
 	dropReasonCount
 )
 
 var dropNames = [dropReasonCount]string{
-	dropMalformed:  "malformed",
-	dropFraming:    "framing not served",
-	dropSource:     "broadcast source",
-	dropNotForUs:   "not for this server",
-	dropSocket:     "unknown socket",
-	dropTooLong:    "too long to send",
-	dropSendFailed: "send failed",
+	dropMalformed:      "malformed",
+	dropFraming:        "framing not served",
+	dropSource:         "broadcast source",
+	dropNotForUs:       "not for this server",
+	dropSocket:         "unknown socket",
+	dropTooLong:        "too long to send",
+	dropSendFailed:     "send failed",
+	dropNoRoute:        "no route",
+	dropForged:         "false source",
+	dropHops:           "too many hops",
+	dropLoop:           "broadcast seen before",
+	dropTableFull:      "table full",
+	dropTooManyQueries: "too many queries",
 }
 
 func (r *Router) drop(reason dropReason) { r.drops[reason].Add(1) }

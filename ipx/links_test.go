@@ -30,6 +30,7 @@ func testAnswers(t *testing.T, card, workstation ipx.Link) {
 		}{
 			{everyone(0, ipx.SocketSAP), ipx.Broadcast, nearestQuery, serviceAt(ipx.SAPNearestResponse, 1)},
 			{everyone(0, ipx.SocketRIP), ipx.Broadcast, ipx.AppendRIPRequest(nil, internal), routeAt(1)},
+			{everyone(0, ipx.SocketSAP), ipx.Broadcast, ipx.AppendSAPQuery(nil, ipx.SAPGeneralQuery, ipx.ServiceAll), serviceAt(ipx.SAPGeneralResponse, 1)},
 			{serverAddr, card.Node(), []byte("odd"), []byte("odd")},
 			{serverAddr, card.Node(), longest, longest},
 		} {

@@ -19,6 +19,7 @@ const (
 
 const (
 	offsetLength      = 2
+	offsetHops        = 4
 	offsetType        = 5
 	offsetDestination = 6
 	offsetSource      = 18
@@ -75,3 +76,14 @@ func (p Packet) Source() Addr { return readAddr(p[offsetSource:]) }
 
 // Payload returns the bytes after the header.
 func (p Packet) Payload() []byte { return p[HeaderSize:] }
+
+// hops returns how many routers the packet has crossed.
+func (p Packet) hops() uint8 { return p[offsetHops] }
+
+// setNetwork changes the source or the destination, which voids a checksum.
+func (p Packet) setNetwork(offset int, n Network) {
+	if Network(binary.BigEndian.Uint32(p[offset:])) != n {
+		binary.BigEndian.PutUint32(p[offset:], uint32(n))
+		binary.BigEndian.PutUint16(p, noChecksum)
+	}
+}

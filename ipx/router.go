@@ -1,60 +1,60 @@
 package ipx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// A Router joins a file server's internal network to its links. It answers RIP
-// and SAP for the server and hands other packets to the handler of their
-// socket. It does not forward packets from one link to another.
+// A Router joins a file server's internal network to its links, and those to
+// each other. It speaks RIP and SAP with its neighbours, hands packets for the
+// server to the handler of their socket, and forwards the rest.
 type Router struct {
-	internal Network
-	ports    []*port
-	adverts  adverts
-	log      *slog.Logger
-	handlers map[Socket]func(Station, []byte) // read-only once Run has begun
-	drops    [dropReasonCount]atomic.Uint64
+	internal         Network
+	service          Service // the file server
+	noNearestReplies bool
+	ports            []*port
+	cables           []*cable
+	log              *slog.Logger
+	onChange         func(Status)
+	changed          chan struct{} // onChange is due
+	drops            [dropReasonCount]atomic.Uint64
+
+	// Read-only once Run has begun.
+	handlers    map[Socket]func(Station, []byte)
+	listenUntil time.Time
+
+	// mu guards the fields below, and is taken before a port's. Packets to the
+	// internal address, and their replies, do not need it.
+	mu         sync.RWMutex
+	own        map[Network]*cable
+	routes     table[Network]
+	services   table[serviceKey]
+	neighbours map[party]neighbour
+	conflicts  map[conflictKey]conflict
+	complaints budget
 }
 
 type port struct {
 	link     Link
-	networks [framingCount]Network // 0 for a framing that is not served
+	name     string
+	cables   [framingCount]*cable // nil for a framing that is not served
+	withheld bool                 // guarded by Router.mu
 
-	mu  sync.Mutex // guards out
-	out [MaxFrame]byte
-}
+	// The reader's own.
+	arrival     arrival
+	answer      [operationSize + servicesInPacket*serviceSize]byte
+	longAnswers budget
 
-// A Station is a sender and the way back to it. An IPX address alone is only a
-// claim, so two Stations are equal only if their packets also came by the same
-// link, framing and neighbour.
-type Station struct {
-	// Addr is the packet's source, with network 0 replaced by the cable's number.
-	Addr Addr
-
-	port *port
-	hop  Hop
-}
-
-// MaxPacket returns the length of the longest packet, header included, that
-// the station's link carries. It is 0 for a Station that no Router made.
-func (s Station) MaxPacket() int {
-	if s.port == nil {
-		return 0
-	}
-	return s.port.link.MaxPacket()
-}
-
-// String returns the station's address, link and framing.
-func (s Station) String() string {
-	if s.port == nil {
-		return s.Addr.String()
-	}
-	return fmt.Sprintf("%v on %s (%v)", s.Addr, s.port.link.Name(), s.hop.Framing)
+	mu       sync.Mutex // guards the fields below
+	out      [MaxFrame]byte
+	stations map[stationKey]station
 }
 
 // NewRouter checks config and returns a router that is ready to run. If it
@@ -64,22 +64,44 @@ func NewRouter(config RouterConfig) (*Router, error) {
 		return nil, err
 	}
 	r := &Router{
-		internal: config.Internal,
-		adverts:  newAdverts(config.Name, config.Internal),
-		log:      config.Log,
-		handlers: make(map[Socket]func(Station, []byte)),
-	}
-	if r.log == nil {
-		r.log = slog.New(slog.DiscardHandler)
+		internal:         config.Internal,
+		service:          Service{ServiceFileServer, config.Name, Addr{config.Internal, InternalNode, SocketNCP}, internalHops},
+		noNearestReplies: config.NoNearestReplies,
+		log:              cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		onChange:         config.Changed,
+		changed:          make(chan struct{}, 1),
+		handlers:         make(map[Socket]func(Station, []byte)),
+		own:              make(map[Network]*cable),
+		routes:           newTable[Network](maxRoutes),
+		services:         newTable[serviceKey](maxServices),
+		neighbours:       make(map[party]neighbour),
+		conflicts:        make(map[conflictKey]conflict),
+		complaints:       budget{limit: maxComplaints, period: complaintInterval},
 	}
 	for _, configured := range config.Ports {
-		p := &port{link: configured.Link}
-		for framing, network := range configured.Networks {
-			p.networks[framing] = network
-		}
-		r.ports = append(r.ports, p)
+		r.addPort(configured)
 	}
 	return r, nil
+}
+
+func (r *Router) addPort(configured Port) {
+	p := &port{
+		link: configured.Link, name: cmp.Or(configured.Name, configured.Link.Name()),
+		longAnswers: budget{limit: maxLongAnswers, period: time.Second}, stations: make(map[stationKey]station),
+	}
+	r.ports = append(r.ports, p)
+	for framing := range Framing(framingCount) {
+		network, served := configured.Networks[framing]
+		if !served {
+			continue
+		}
+		c := &cable{
+			port: p, framing: framing, wake: make(chan struct{}, 1), origin: configured.Origins[framing],
+			renumberings: budget{limit: maxRenumberings, period: time.Minute},
+		}
+		c.number.Store(uint32(network))
+		p.cables[framing], r.own[network], r.cables = c, c, append(r.cables, c)
+	}
 }
 
 // Handle has h called for each packet that is sent to socket at the server's
@@ -96,54 +118,70 @@ func (r *Router) Handle(socket Socket, h func(from Station, payload []byte)) {
 // address. It is safe for concurrent use, and does not keep payload. A packet
 // that cannot be sent is counted in [Router.Drops].
 func (r *Router) Send(to Station, from Socket, packetType uint8, payload []byte) {
-	r.send(to, Addr{r.internal, InternalNode, from}, packetType, payload)
-}
-
-func (r *Router) send(to Station, from Addr, packetType uint8, payload []byte) {
 	p := to.port
 	if p == nil {
 		r.drop(dropSendFailed)
 		return
 	}
-	if HeaderSize+len(payload) > p.link.MaxPacket() {
-		r.drop(dropTooLong)
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.link.Write(AppendPacket(p.out[:0], packetType, from, to.Addr, payload), to.hop) != nil {
+	r.write(p, AppendPacket(p.out[:0], packetType, Addr{r.internal, InternalNode, from}, p.present(to), payload), to.hop)
+}
+
+func (r *Router) write(p *port, packet Packet, to Hop) {
+	if len(packet) > p.link.MaxPacket() {
+		r.drop(dropTooLong)
+	} else if p.link.Write(packet, to) != nil {
 		r.drop(dropSendFailed)
 	}
 }
 
 // Run serves until ctx ends, when it returns nil, or until a link fails for
-// good. Either way it withdraws the server's route and service, closes the
-// links and waits for running handlers. Call it once.
+// good. Either way it withdraws what it advertised, closes the links and waits
+// for running handlers. Call it once.
+//
+// It answers stations at once, but listens for up to a second before it
+// advertises: for the cables' numbers, and for a server that has its name.
 func (r *Router) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	r.listenUntil = time.Now().Add(listenTime + rand.N(listenJitter))
 
 	failures := make([]error, len(r.ports))
-	var readers, advertisers sync.WaitGroup
+	var readers, others sync.WaitGroup
+	others.Go(func() { r.keepHouse(ctx) })
 	for i, p := range r.ports {
-		advertisers.Go(func() { r.advertise(ctx, p) })
+		var recoveries []chan struct{}
+		for _, c := range p.cables {
+			if c != nil {
+				recovered := make(chan struct{}, 1)
+				recoveries = append(recoveries, recovered)
+				others.Go(func() { r.advertise(ctx, c, recovered) })
+			}
+		}
+		if link, ok := p.link.(Recoverer); ok {
+			others.Go(func() { relayRecoveries(ctx, link, recoveries) })
+		}
 		readers.Go(func() {
 			err := r.read(p)
 			if ctx.Err() == nil {
-				failures[i] = fmt.Errorf("reading %s: %w", p.link.Name(), err)
+				failures[i] = fmt.Errorf("reading %s: %w", p.name, err)
 				stop()
 			}
 		})
 	}
 
 	<-ctx.Done()
-	advertisers.Wait()
+	others.Wait()
 	for _, p := range r.ports {
 		if err := p.link.Close(); err != nil {
-			r.log.Warn("cannot close link", "link", p.link.Name(), "error", err)
+			r.log.Warn("cannot close link", "link", p.name, "error", err)
 		}
 	}
 	readers.Wait()
+	if len(r.changed) > 0 {
+		r.report()
+	}
 	return errors.Join(failures...)
 }
 
@@ -153,48 +191,83 @@ func (r *Router) read(p *port) error {
 	for {
 		packet, hop, err := p.link.Read(buf)
 		switch {
-		case err == nil:
-			r.dispatch(p, packet, hop)
 		case errors.Is(err, ErrMalformed):
 			r.drop(dropMalformed)
-		default:
+		case err != nil:
 			return err
+		case hop.Framing >= framingCount || p.cables[hop.Framing] == nil:
+			r.drop(dropFraming)
+		default:
+			p.arrival = arrival{packet, packet.Source(), p.cables[hop.Framing], hop}
+			r.dispatch(&p.arrival)
 		}
 	}
 }
 
-func (r *Router) dispatch(p *port, packet Packet, hop Hop) {
-	if hop.Framing >= framingCount || p.networks[hop.Framing] == 0 {
-		r.drop(dropFraming)
-		return
-	}
-	from := Station{Addr: packet.Source(), port: p, hop: hop}
-	if from.Addr.Node == Broadcast || hop.Node == Broadcast {
+// An arrival is a packet and the way that it came.
+type arrival struct {
+	packet Packet
+	source Addr // as it came
+	cable  *cable
+	hop    Hop
+}
+
+// onCable reports whether the packet is the neighbour's own, not one that it routed.
+func (in *arrival) onCable() bool {
+	return in.hop.isNode(in.source.Node) && (in.packet.hops() == 0 || in.cable.goesBy(in.source.Network))
+}
+
+func (in *arrival) party() party { return party{in.cable, in.hop.Node} }
+
+func (in *arrival) sender() Station {
+	from := Station{Addr: in.source, port: in.cable.port, hop: in.hop}
+	from.Addr.Network = cmp.Or(from.Addr.Network, in.cable.network())
+	return from
+}
+
+func (r *Router) dispatch(in *arrival) {
+	if in.source.Node == Broadcast || in.hop.Node == Broadcast {
 		r.drop(dropSource) // the answer would go to everyone
 		return
 	}
-	if from.Addr.Network == 0 {
-		from.Addr.Network = p.networks[hop.Framing]
-	}
-
-	// Only the internal address is matched by network: a station may know the
-	// cable by the number that another router gave it.
-	to := packet.Destination()
-	toServer := (to.Network == r.internal && to.Node == InternalNode) || to.Node == p.link.Node()
+	to := in.packet.Destination()
+	routing := to.Socket == SocketRIP || to.Socket == SocketSAP
 	switch {
-	case !toServer && to.Node != Broadcast:
-		r.drop(dropNotForUs)
-	case to.Socket == SocketRIP:
-		r.answerRIP(from, packet.Payload())
-	case to.Socket == SocketSAP:
-		r.answerSAP(from, packet.Payload())
-	case !toServer:
+	case to.Network == r.internal && to.Node == InternalNode, to.Node == Broadcast && routing:
+		r.deliver(in, to.Socket)
+	case to.Node == Broadcast && in.packet.Type() == typePropagated:
+		r.propagate(in)
+	case !in.cable.goesBy(to.Network) && r.forward(in, to):
+	case r.isCard(in.cable, to):
+		r.deliver(in, to.Socket)
+	case in.cable.goesBy(to.Network) || to.Network == r.internal || to.Node == Broadcast:
 		r.drop(dropNotForUs)
 	default:
-		if handle := r.handlers[to.Socket]; handle != nil {
-			handle(from, packet.Payload())
-		} else {
-			r.drop(dropSocket)
+		r.drop(dropNoRoute)
+	}
+}
+
+// isCard reports whether an address is one of the server's links. That of the
+// packet's own link goes by node alone: a station may know the cable by the
+// number that another router gave it.
+func (r *Router) isCard(in *cable, to Addr) bool {
+	for _, c := range r.cables {
+		if (c == in || c.network() == to.Network) && c.port.link.Node() == to.Node {
+			return true
 		}
+	}
+	return false
+}
+
+func (r *Router) deliver(in *arrival, socket Socket) {
+	switch handle := r.handlers[socket]; {
+	case socket == SocketRIP:
+		r.receiveRIP(in)
+	case socket == SocketSAP:
+		r.receiveSAP(in)
+	case handle == nil:
+		r.drop(dropSocket)
+	default:
+		handle(in.caller(), in.packet.Payload())
 	}
 }

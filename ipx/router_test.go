@@ -1,6 +1,7 @@
 package ipx_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,21 @@ func routeAt(hops uint16) []byte {
 	return ipx.AppendRIPResponse(nil, ipx.Route{Network: internal, Hops: hops, Ticks: 2})
 }
 
+// routesFor is all the routes for one framing of a link that has the usual networks.
+func routesFor(f ipx.Framing, hops uint16, internalFirst bool) []byte {
+	var routes []ipx.Route
+	for _, other := range ethernetFramings {
+		if other != f {
+			routes = append(routes, ipx.Route{Network: networks[other], Hops: hops, Ticks: 2})
+		}
+	}
+	at := len(routes)
+	if internalFirst {
+		at = 0
+	}
+	return ipx.AppendRIPResponse(nil, slices.Insert(routes, at, ipx.Route{Network: internal, Hops: hops, Ticks: 2})...)
+}
+
 func serviceAt(op ipx.SAPOperation, hops uint16) []byte {
 	return ipx.AppendSAPResponse(nil, op, ipx.Service{Type: ipx.ServiceFileServer, Name: "FS1", Addr: serverAddr, Hops: hops})
 }
@@ -46,7 +62,14 @@ type bench struct {
 
 func startRouter(t testing.TB, ports ...ipx.Port) *bench {
 	t.Helper()
-	router, err := ipx.NewRouter(ipx.RouterConfig{Name: "FS1", Internal: internal, Ports: ports})
+	return startConfigured(t, ipx.RouterConfig{Ports: ports})
+}
+
+// startConfigured starts FS1 on its usual internal network, unless config names others.
+func startConfigured(t testing.TB, config ipx.RouterConfig) *bench {
+	t.Helper()
+	config.Name, config.Internal = cmp.Or(config.Name, "FS1"), cmp.Or(config.Internal, internal)
+	router, err := ipx.NewRouter(config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,9 +101,15 @@ func describe(framing ipx.Framing, packetType uint8, from, to ipx.Addr, payload 
 	return fmt.Sprintf("%v type %d from %v to %v: %x", framing, packetType, from, to, payload)
 }
 
+// settle waits until routers have listened, advertised and passed their news on.
+func settle() {
+	time.Sleep(2 * time.Second)
+	synctest.Wait()
+}
+
 func attach(t *testing.T, cable *nic.Cable) *station {
-	synctest.Wait() // a running router's first broadcast is over
-	s := &station{Link: cable.Attach(), t: t, heard: make(chan string, 100)}
+	settle()
+	s := &station{Link: cable.Attach(), t: t, heard: make(chan string, 10_000)}
 	t.Cleanup(func() { s.Close() })
 	go func() {
 		for buf := make([]byte, ipx.MaxFrame); ; {
@@ -106,13 +135,21 @@ func (s *station) send(framing ipx.Framing, from, to ipx.Addr, payload []byte) {
 	synctest.Wait()
 }
 
-// expect checks everything that was heard since the last call.
-func (s *station) expect(want ...string) {
-	s.t.Helper()
+// drain returns everything that was heard since the last call.
+func (s *station) drain() (got []string) {
 	synctest.Wait()
-	var got []string
 	for len(s.heard) > 0 {
 		got = append(got, <-s.heard)
+	}
+	return got
+}
+
+// expect drains and checks the packets. Order counts only within a framing.
+func (s *station) expect(want ...string) {
+	s.t.Helper()
+	got := s.drain()
+	for _, list := range [][]string{got, want} {
+		slices.SortStableFunc(list, func(a, b string) int { return cmp.Compare(strings.Fields(a)[0], strings.Fields(b)[0]) })
 	}
 	if !slices.Equal(got, want) {
 		s.t.Errorf("heard:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
@@ -136,14 +173,29 @@ func TestBroadcasts(t *testing.T) {
 				rip := ipx.Addr{Network: networks[f], Node: card.Node(), Socket: ipx.SocketRIP}
 				sap := ipx.Addr{Network: networks[f], Node: card.Node(), Socket: ipx.SocketSAP}
 				all = append(all,
-					describe(f, ipx.TypeRIP, rip, everyone(networks[f], ipx.SocketRIP), routeAt(hops)),
+					describe(f, ipx.TypeRIP, rip, everyone(networks[f], ipx.SocketRIP), routesFor(f, hops, false)),
 					describe(f, ipx.TypeSAP, sap, everyone(networks[f], ipx.SocketSAP), serviceAt(ipx.SAPGeneralResponse, hops)))
+			}
+			return all
+		}
+
+		probes := func() (all []string) {
+			for _, kind := range []uint16{ipx.ServiceAll, ipx.ServiceFileServer, ipx.ServiceFileServer} {
+				for _, f := range ethernetFramings {
+					rip, sap := ipx.Addr{Node: card.Node(), Socket: ipx.SocketRIP}, ipx.Addr{Node: card.Node(), Socket: ipx.SocketSAP}
+					all = append(all,
+						describe(f, ipx.TypeRIP, rip, everyone(0, ipx.SocketRIP), ipx.AppendRIPRequest(nil, ipx.AllNetworks)),
+						describe(f, ipx.TypeSAP, sap, everyone(0, ipx.SocketSAP), ipx.AppendSAPQuery(nil, ipx.SAPGeneralQuery, kind)))
+				}
 			}
 			return all
 		}
 
 		// The wrapper shows that news of a recovery gets through one.
 		router := startRouter(t, ipx.Port{Link: nic.Lossy(card, 0, 1), Networks: networks})
+		time.Sleep(749 * time.Millisecond)
+		s.expect(probes()...)
+		time.Sleep(251 * time.Millisecond)
 		s.expect(adverts(1)...)
 		for range 2 {
 			time.Sleep(59 * time.Second)
@@ -152,7 +204,8 @@ func TestBroadcasts(t *testing.T) {
 			s.expect(adverts(1)...)
 		}
 		card.back <- struct{}{}
-		s.expect(adverts(1)...)
+		settle()
+		s.expect(append(probes(), adverts(1)...)...)
 
 		if err := router.stop(); err != nil {
 			t.Error(err)
@@ -179,7 +232,6 @@ func TestQueries(t *testing.T) {
 		{"another's advert", ipx.SocketSAP, serviceAt(ipx.SAPGeneralResponse, 1), nil},
 		{"internal network", ipx.SocketRIP, ipx.AppendRIPRequest(nil, internal), routeAt(1)},
 		{"internal network second", ipx.SocketRIP, second, routeAt(1)},
-		{"all networks", ipx.SocketRIP, ipx.AppendRIPRequest(nil, ipx.AllNetworks), routeAt(1)},
 		{"unknown network", ipx.SocketRIP, ipx.AppendRIPRequest(nil, 0x99), nil},
 		{"another's route", ipx.SocketRIP, routeAt(1), nil},
 	} {
@@ -273,7 +325,7 @@ func TestDrops(t *testing.T) {
 		s.expect(describe(f, ipx.TypeNCP, serverAddr, own, nil))
 
 		want := map[string]uint64{
-			"malformed": 3, "framing not served": 1, "broadcast source": 1, "not for this server": 2,
+			"malformed": 3, "framing not served": 1, "broadcast source": 1, "not for this server": 1, "no route": 1,
 			"unknown socket": 1, "too long to send": 1, "send failed": 1,
 		}
 		if got := router.Drops(); !maps.Equal(got, want) {

@@ -99,12 +99,16 @@ func AppendSAPQuery(dst []byte, op SAPOperation, serviceType uint16) []byte {
 func AppendSAPResponse(dst []byte, op SAPOperation, services ...Service) []byte {
 	dst = binary.BigEndian.AppendUint16(dst, uint16(op))
 	for _, service := range services {
-		var name [maxServiceName + 1]byte
-		copy(name[:maxServiceName], service.Name)
-		dst = binary.BigEndian.AppendUint16(dst, service.Type)
-		dst = append(dst, name[:]...)
-		dst = appendAddr(dst, service.Addr)
-		dst = binary.BigEndian.AppendUint16(dst, service.Hops)
+		dst = appendService(dst, service)
 	}
 	return dst
+}
+
+func appendService(dst []byte, service Service) []byte {
+	var name [maxServiceName + 1]byte
+	copy(name[:maxServiceName], service.Name)
+	dst = binary.BigEndian.AppendUint16(dst, service.Type)
+	dst = append(dst, name[:]...)
+	dst = appendAddr(dst, service.Addr)
+	return binary.BigEndian.AppendUint16(dst, service.Hops)
 }
