@@ -33,6 +33,7 @@ type Bindery struct {
 	count    store.Value[int]
 	ids      *store.Counter
 	onDelete []func(*store.Tx, Object)
+	learned  learned
 
 	scanMu  sync.RWMutex // guards ordered
 	ordered []*object    // the committed objects, by ID

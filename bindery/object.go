@@ -1,6 +1,7 @@
 package bindery
 
 import (
+	"cmp"
 	"slices"
 
 	"ncpd/internal/store"
@@ -72,6 +73,9 @@ func (v View) named(ref Ref) (*object, error) {
 	id, _ := v.b.names.Get(v.tx, ref)
 	o, ok := v.b.objects.Get(v.tx, id)
 	if !ok {
+		o, ok = v.learned().byRef[ref]
+	}
+	if !ok {
 		return nil, ncp.ErrNoSuchObject
 	}
 	return o, nil
@@ -101,6 +105,9 @@ func (v View) Find(ref Ref) (Object, error) {
 // Get returns the object with that ID.
 func (v View) Get(id ncp.ObjectID) (Object, error) {
 	o, ok := v.b.objects.Get(v.tx, id)
+	if !ok {
+		o, ok = v.learnedWithID(id)
+	}
 	if !ok || !v.canSee(o) {
 		return Object{}, ncp.ErrNoSuchObject
 	}
@@ -119,6 +126,17 @@ func (v View) Scan(after ncp.ObjectID, pattern Ref) (Object, error) {
 		}
 		return Object{}, ncp.ErrNoSuchObject
 	}
+	o, before := v.scanOwn(after, pattern), ncp.AnyObject
+	if o != nil {
+		before = o.ID
+	}
+	if o = cmp.Or(v.scanLearned(after, before, pattern), o); o == nil {
+		return Object{}, ncp.ErrNoSuchObject
+	}
+	return o.describe(), nil
+}
+
+func (v View) scanOwn(after ncp.ObjectID, pattern Ref) *object {
 	// The level is fetched first: publishing takes the two locks in the other order.
 	general := v.levelOn(0)
 	v.b.scanMu.RLock()
@@ -129,21 +147,27 @@ func (v View) Scan(after ncp.ObjectID, pattern Ref) (Object, error) {
 			continue
 		}
 		if need := o.Security.read(); general >= need || o.ID == v.caller && need <= itself {
-			return o.describe(), nil
+			return o
 		}
 	}
-	return Object{}, ncp.ErrNoSuchObject
+	return nil
 }
 
-// Create makes an object with no properties.
+// Create makes an object with no properties. A workgroup manager may make users
+// and groups, and is then their account manager.
 func (e Editor) Create(ref Ref, flags Flags, security Security) (ncp.ObjectID, error) {
-	if !e.IsSupervisor() {
+	if !e.IsSupervisor() && (!e.IsManager() || ref.Type != ncp.TypeUser && ref.Type != ncp.TypeGroup) {
 		return 0, ncp.ErrNoObjectCreateRights
 	}
 	if !security.within(supervisor) {
 		return 0, ncp.ErrBadSecurity
 	}
-	return e.create(ref, flags, security)
+	id, err := e.create(ref, flags, security)
+	if err != nil || e.IsSupervisor() {
+		return id, err
+	}
+	manager, _ := e.b.objects.Get(e.tx, e.caller)
+	return id, e.AsSupervisor().Enlist(ref, objectManagers, 0x31, manager.Ref())
 }
 
 func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, error) {
@@ -151,7 +175,7 @@ func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 		return 0, err
 	}
 	count, id := e.b.count.Get(e.tx), e.b.ids.Next(e.tx)
-	if count >= maxObjects || id >= uint64(ncp.AnyObject) {
+	if count >= maxObjects || id >= uint64(firstLearnedID) {
 		return 0, ncp.ErrNoMemory
 	}
 	o := &object{Object: Object{ID: ncp.ObjectID(id), Type: ref.Type, Name: ref.Name.String(), Flags: flags & dynamic, Security: security}}
@@ -174,11 +198,11 @@ func (e Editor) checkFree(ref Ref) error {
 	return nil
 }
 
-// administered finds an object that a supervisor may rename or delete: not
+// administered finds an object that its manager may rename or delete: not
 // SUPERVISOR, without whom nobody could repair the bindery, nor the server's.
 func (e Editor) administered(ref Ref, refusal ncp.Code) (*object, error) {
 	o, err := e.visible(ref)
-	if err == nil && (!e.IsSupervisor() || o.ID == ncp.Supervisor || o.ID == serverID) {
+	if err == nil && (!e.Manages(o.ID) || o.ID == ncp.Supervisor || o.ID == serverID) {
 		return nil, refusal
 	}
 	return o, err
@@ -229,7 +253,7 @@ func (e Editor) SetSecurity(ref Ref, security Security) error {
 	switch {
 	case err != nil:
 		return err
-	case !e.IsSupervisor():
+	case !e.Manages(o.ID):
 		return ncp.ErrNoObjectCreateRights
 	case !security.within(supervisor) || !o.Security.within(supervisor):
 		return ncp.ErrBadSecurity

@@ -1,20 +1,30 @@
 package bindery
 
 import (
+	"bytes"
 	"crypto/subtle"
+	"slices"
 
 	"ncpd/internal/password"
 	"ncpd/ncp"
 )
 
-// The PASSWORD property holds the hash. No call reads or writes its value.
-const passwordProperty = "PASSWORD"
+// These two properties hold hashes. No call reads or writes their values.
+const (
+	passwordProperty = "PASSWORD"
+	oldPasswords     = "OLD_PASSWORDS"
+)
+
+func isSecret(property string) bool { return property == passwordProperty || property == oldPasswords }
 
 // emptyPassword is the property before it has a hash, when nobody can log in with it.
 var emptyPassword = property{name: passwordProperty, security: 0x33}
 
 // A Proof is a station's claim to know an object's password.
 type Proof func(id ncp.ObjectID, hash password.Hash) bool
+
+// IsEmpty reports whether the proof is that of the empty password.
+func (p Proof) IsEmpty(id ncp.ObjectID) bool { return p(id, password.Of(uint32(id), "")) }
 
 // Keyed is the proof of a response to a login key.
 func Keyed(key password.Key, response password.Response) Proof {
@@ -61,7 +71,7 @@ func (v View) Verify(ref Ref, proof Proof) (Object, error) {
 	return o.describe(), nil
 }
 
-// ChangePassword replaces a password whose old one the proof fits. A supervisor
+// ChangePassword replaces a password whose old one the proof fits. Its manager
 // may instead prove the empty password, as NetWare's utilities do when they
 // set somebody else's. next makes the new hash from the one that was proved.
 func (e Editor) ChangePassword(ref Ref, proof Proof, next func(ncp.ObjectID, password.Hash) password.Hash) error {
@@ -71,7 +81,7 @@ func (e Editor) ChangePassword(ref Ref, proof Proof, next func(ncp.ObjectID, pas
 	}
 	old, ok := o.hash()
 	if !ok || !proof(o.ID, old) {
-		if old = password.Of(uint32(o.ID), ""); !e.IsSupervisor() || !proof(o.ID, old) {
+		if old = password.Of(uint32(o.ID), ""); !e.Manages(o.ID) || !proof(o.ID, old) {
 			return ncp.ErrFailure
 		}
 	}
@@ -79,16 +89,40 @@ func (e Editor) ChangePassword(ref Ref, proof Proof, next func(ncp.ObjectID, pas
 	return nil
 }
 
-// SetPassword is a supervisor's way to set a password, which may be empty.
+// SetPassword is a manager's way to set a password, which may be empty.
 func (e Editor) SetPassword(ref Ref, text string) error {
 	o, err := e.named(ref)
 	if err != nil {
 		return err
 	}
-	if !e.IsSupervisor() {
+	if !e.Manages(o.ID) {
 		return ncp.ErrFailure
 	}
 	e.setHash(o, password.Of(uint32(o.ID), text))
+	return nil
+}
+
+// RetirePassword follows ChangePassword for an object whose passwords must be
+// unique. It remembers the old one, and refuses if the new one is among the last eight.
+func (e Editor) RetirePassword(ref Ref, old password.Hash) error {
+	o, err := e.named(ref)
+	if err != nil {
+		return err
+	}
+	o = o.clone()
+	o.properties = slices.DeleteFunc(o.properties, func(p property) bool { return p.name == oldPasswords && p.flags != 0 })
+	if o.property(oldPasswords) == nil {
+		o.add(property{name: oldPasswords, security: 0x33})
+	}
+	p := o.property(oldPasswords)
+	p.value = string(old[:]) + p.value[:min(len(p.value), segmentSize-len(old))]
+	current, _ := o.hash()
+	for used := range slices.Chunk([]byte(p.value), len(old)) {
+		if bytes.Equal(used, current[:]) {
+			return ncp.ErrPasswordNotUnique
+		}
+	}
+	e.save(o)
 	return nil
 }
 

@@ -87,7 +87,7 @@ func (v View) findProperty(ref Ref, name Name) (*object, *property, error) {
 
 func (v View) readable(ref Ref, name Name) (*property, error) {
 	o, p, err := v.findProperty(ref, name)
-	if err == nil && (v.levelOn(o.ID) < p.security.read() || p.name == passwordProperty) {
+	if err == nil && (v.levelOn(o.ID) < p.security.read() || isSecret(p.name)) {
 		return nil, ncp.ErrNoPropertyReadRights
 	}
 	return p, err
@@ -99,7 +99,7 @@ func (e Editor) writable(ref Ref, name Name) (*object, *property, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.levelOn(o.ID) < p.security.write() || p.name == passwordProperty {
+	if e.levelOn(o.ID) < p.security.write() || isSecret(p.name) {
 		return nil, nil, ncp.ErrNoPropertyWriteRights
 	}
 	o = o.clone()
@@ -185,7 +185,9 @@ func (e Editor) CreateProperty(ref Ref, name Name, flags Flags, security Securit
 
 // grantsRights reports whether a property could make its object more than it
 // is. Only a supervisor makes or deletes one, however lax the object's security.
-func grantsRights(name string) bool { return name == passwordProperty || name == securityEquals }
+func grantsRights(name string) bool {
+	return isSecret(name) || name == securityEquals || name == objectManagers
+}
 
 // DeleteProperty removes every property that fits the pattern and that the
 // caller may write.

@@ -44,9 +44,20 @@ func (v View) levelOn(id ncp.ObjectID) level {
 		return supervisor
 	case v.caller == id:
 		return itself
+	case v.BelongsTo(id, objectManagers) && !v.as(id).IsSupervisor():
+		return supervisor
 	}
 	return loggedIn
 }
+
+func (v View) as(caller ncp.ObjectID) View { return View{v.b, v.tx, caller} }
+
+// AsSupervisor returns the same change with the server's own rights.
+func (e Editor) AsSupervisor() Editor { return Editor{e.as(ncp.Supervisor)} }
+
+// Manages reports whether the caller has a supervisor's rights to one object, as
+// its account manager has. Nobody manages a supervisor but a supervisor.
+func (v View) Manages(id ncp.ObjectID) bool { return v.levelOn(id) == supervisor }
 
 // Access returns the caller's levels on an object.
 func (v View) Access(id ncp.ObjectID) Security { return Security(v.levelOn(id)) * 0x11 }

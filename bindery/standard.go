@@ -17,6 +17,7 @@ const (
 	groupsImIn       = "GROUPS_I'M_IN"
 	groupMembers     = "GROUP_MEMBERS"
 	managers         = "MANAGERS"
+	objectManagers   = "OBJ_SUPERVISORS"
 	consoleOperators = "OPERATORS"
 	netAddress       = "NET_ADDRESS"
 )
@@ -30,7 +31,7 @@ func (e Editor) populate(serverName string) error {
 	// Stations look the server up before they log in.
 	server := Ref{ncp.TypeFileServer, NameOf(serverName)}
 	_, serverErr := e.create(server, 0, 0x30)
-	return errors.Join(bossErr, groupErr, serverErr, e.join(boss, everyone()),
+	return errors.Join(bossErr, groupErr, serverErr, e.Join(boss, everyone()),
 		// NOVLIB adds to these two without making them.
 		e.CreateProperty(boss, NameOf(managers), Set, 0x31),
 		e.CreateProperty(server, NameOf(consoleOperators), Set, 0x31),
@@ -67,16 +68,29 @@ func (e Editor) CreateUser(name Name) (ncp.ObjectID, error) {
 	if _, missing := e.named(everyone()); err != nil || missing != nil {
 		return id, err
 	}
-	return id, e.join(user, everyone())
+	return id, e.Join(user, everyone())
 }
 
-// join makes a user a member of a group, in the three sets that say so.
-func (e Editor) join(user, group Ref) error {
+// Join makes a user a member of a group, in the three sets that say so.
+func (e Editor) Join(user, group Ref) error {
 	return errors.Join(
 		e.Enlist(group, groupMembers, 0x31, user),
 		e.Enlist(user, groupsImIn, 0x31, group),
 		e.Enlist(user, securityEquals, 0x32, group),
 	)
+}
+
+// Leave undoes Join.
+func (e Editor) Leave(user, group Ref) error {
+	return errors.Join(e.Dismiss(group, groupMembers, user), e.Dismiss(user, groupsImIn, group), e.Dismiss(user, securityEquals, group))
+}
+
+// Dismiss sees to it that an object is not in a set, which need not exist.
+func (e Editor) Dismiss(holder Ref, set string, member Ref) error {
+	if err := e.RemoveMember(holder, NameOf(set), member); !errors.Is(err, ncp.ErrNoSuchProperty) {
+		return err
+	}
+	return nil
 }
 
 // Enlist sees to it that an object is in a set, making the set if need be.

@@ -69,6 +69,7 @@ const (
 	ErrAccountDisabled   Code = 0xDC // also: expired
 	ErrPasswordExpired   Code = 0xDE
 	ErrGraceLogin        Code = 0xDF // the password has expired, but the login has succeeded
+	ErrLoginsDisabled    Code = 0xFE
 )
 
 // Codes of the queue service.
@@ -149,7 +150,7 @@ var codeText = map[Code]string{
 	ErrRangeLocked:            "another station has locked that part of the file",
 	ErrLockedOut:              "locked out, after too many wrong passwords",
 	ErrPasswordTooShort:       "the new password is too short",
-	ErrAccountDisabled:        "the account is disabled or has expired, or logins are disabled",
+	ErrAccountDisabled:        "the account is disabled or has expired",
 	ErrPasswordExpired:        "the password has expired",
 	ErrGraceLogin:             "the password has expired: change it now",
 	ErrNoConsoleRights:        "not a console operator",
@@ -185,7 +186,7 @@ var codeText = map[Code]string{
 	ErrNoSuchProperty:         "no such property or call",
 	ErrNoSuchObject:           "no such object",
 	ErrBadStation:             "bad station number",
-	ErrBinderyLocked:          "the bindery is closed, or a wait timed out",
+	ErrBinderyLocked:          "the bindery is closed, logins are disabled, or a wait timed out",
 	ErrFailure:                "failure",
 }
 

@@ -94,7 +94,9 @@ func (l *queueLogin) withQueue(a *app, f func(*client.Conn, *client.Queue) error
 			return err
 		}
 		defer conn.Close() // all is settled by then; at worst the watchdog clears it
-		if err := conn.Login(a.ctx, id.Login, id.Password); err != nil {
+		if err := conn.Login(a.ctx, id.Login, id.Password); errors.Is(err, ncp.ErrGraceLogin) {
+			a.complain(err)
+		} else if err != nil {
 			return err
 		}
 		queue, err := conn.Queue(a.ctx, id.Queue)

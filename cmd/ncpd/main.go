@@ -27,10 +27,14 @@ type commandLine struct {
 	Serve       serveCommand       `cmd:"" help:"Run the server."`
 	Demo        demoCommand        `cmd:"" help:"Show a job going through a throw-away server."`
 	User        userCommand        `cmd:"" help:"Manage users."`
+	Group       groupCommand       `cmd:"" help:"Manage groups."`
 	Trustee     trusteeCommand     `cmd:"" help:"Grant, revoke and explain rights to files and directories."`
 	Queue       queueCommand       `cmd:"" help:"Manage queues."`
 	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
 	Printserver printServerCommand `cmd:"" help:"Manage the accounts that print servers log in as."`
+	Station     stationCommand     `cmd:"" help:"List and clear the stations' connections."`
+	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`
+	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`
 	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
 }
 

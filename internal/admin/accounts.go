@@ -5,16 +5,19 @@ import (
 	"fmt"
 
 	"ncpd/bindery"
+	"ncpd/internal/account"
 	"ncpd/internal/password"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
 
-// The actions on users and print servers.
+// The actions that users, groups and print servers have in common.
 var (
-	AddUser         = action("user/add", (*Admin).addUser)
 	SetUserPassword = action("user/passwd", users.setPassword)
-	ListUsers       = action("user/list", users.list)
+	RemoveUser      = action("user/remove", users.remove)
+	RenameUser      = action("user/rename", users.rename)
+	RemoveGroup     = action("group/remove", groups.remove)
+	RenameGroup     = action("group/rename", groups.rename)
 
 	AddPrintServer         = action("printserver/add", (*Admin).addPrintServer)
 	SetPrintServerPassword = action("printserver/passwd", printServers.setPassword)
@@ -44,45 +47,40 @@ type accountKind struct {
 
 var (
 	users        = accountKind{ncp.TypeUser, "user", "user"}
+	groups       = accountKind{ncp.TypeGroup, "group", "group"}
 	printServers = accountKind{ncp.TypePrintServer, "print server", "printserver"}
 )
 
 // edit runs f on an account's name and password, as a station would spell them.
-func (k accountKind) edit(a *Admin, account Account, f func(e bindery.Editor, ref bindery.Ref, secret string) error) (None, error) {
-	ref, err := a.ref(k.objectType, account.Name)
+func (k accountKind) edit(a *Admin, who Account, f func(e bindery.Editor, ref bindery.Ref, secret string) error) (None, error) {
+	ref, err := a.ref(k.objectType, who.Name)
 	if err != nil {
 		return None{}, err
 	}
-	secret, err := a.CodePage.Encode(account.Password)
+	secret, err := a.CodePage.Encode(who.Password)
 	if err != nil || len(secret) > password.MaxLength {
 		return None{}, fmt.Errorf("a station could not type that password: use up to %d characters of code page %d", password.MaxLength, a.CodePage)
 	}
 	err = a.change(func(e bindery.Editor) error { return f(e, ref, secret) })
 	if errors.Is(err, ncp.ErrNoSuchObject) {
-		return None{}, fmt.Errorf("there is no %s %q: `ncpd %s list` shows them", k.noun, account.Name, k.command)
+		return None{}, k.unknown(who.Name)
 	}
-	return None{}, explainNew(k.noun, account.Name, err)
+	if errors.Is(err, ncp.ErrNoObjectDeleteRights) || errors.Is(err, ncp.ErrNoObjectRenameRights) {
+		return None{}, errors.New("SUPERVISOR cannot be removed or renamed: give it a password that nobody knows instead")
+	}
+	return None{}, explainNew(k.noun, who.Name, err)
 }
 
-func (a *Admin) addUser(account Account) (None, error) {
-	return users.edit(a, account, func(e bindery.Editor, ref bindery.Ref, secret string) error {
-		if _, err := e.CreateUser(ref.Name); err != nil {
-			return err
-		}
-		return e.SetPassword(ref, secret)
-	})
-}
-
-func (a *Admin) addPrintServer(account Account) (None, error) {
+func (a *Admin) addPrintServer(who Account) (None, error) {
 	var queues []bindery.Ref
-	for _, name := range account.Queues {
+	for _, name := range who.Queues {
 		_, o, err := a.findQueue(name)
 		if err != nil {
 			return None{}, err
 		}
 		queues = append(queues, o.Ref())
 	}
-	return printServers.edit(a, account, func(e bindery.Editor, ref bindery.Ref, secret string) error {
+	return printServers.edit(a, who, func(e bindery.Editor, ref bindery.Ref, secret string) error {
 		if _, err := e.Create(ref, 0, 0x31); err != nil {
 			return err
 		}
@@ -110,8 +108,52 @@ func everyoneOr(e bindery.Editor, standIn bindery.Ref) bindery.Ref {
 	return everyone
 }
 
-func (k accountKind) setPassword(a *Admin, account Account) (None, error) {
-	return k.edit(a, account, bindery.Editor.SetPassword)
+// setPassword also ends a lockout.
+func (k accountKind) setPassword(a *Admin, who Account) (None, error) {
+	return k.edit(a, who, func(e bindery.Editor, ref bindery.Ref, secret string) error {
+		if err := e.SetPassword(ref, secret); err != nil {
+			return err
+		}
+		return account.Edit(e, ref, func(c *account.Control) error {
+			c.NewPassword(a.now())
+			a.unlock(ref, c)
+			return nil
+		})
+	})
+}
+
+// A Renaming gives an object a new name.
+type Renaming struct{ Name, To string }
+
+func (k accountKind) rename(a *Admin, r Renaming) (None, error) {
+	to, err := a.ref(k.objectType, r.To)
+	if err != nil {
+		return None{}, err
+	}
+	return k.edit(a, Account{Name: r.Name}, func(e bindery.Editor, ref bindery.Ref, _ string) error {
+		return explainNew(k.noun, r.To, e.Rename(ref, to.Name))
+	})
+}
+
+func (k accountKind) find(a *Admin, name string) (bindery.Object, error) {
+	ref, _ := a.ref(k.objectType, name) // what the code page cannot spell is simply not found
+	o, err := a.view().Find(ref)
+	if err != nil {
+		err = k.unknown(name)
+	}
+	return o, err
+}
+
+func (k accountKind) unknown(name string) error {
+	return fmt.Errorf("there is no %s %q: `ncpd %s list` shows them", k.noun, name, k.command)
+}
+
+func (k accountKind) all(a *Admin) (list []bindery.Object) {
+	pattern := bindery.Ref{Type: k.objectType, Name: bindery.NameOf("*")}
+	for o, err := a.view().Scan(ncp.AnyObject, pattern); err == nil; o, err = a.view().Scan(o.ID, pattern) {
+		list = append(list, o)
+	}
+	return list
 }
 
 func (k accountKind) remove(a *Admin, name string) (None, error) {
@@ -126,8 +168,7 @@ func (k accountKind) list(a *Admin, _ None) ([]AccountInfo, error) {
 		}
 	}
 	accounts := []AccountInfo{}
-	all := bindery.Ref{Type: k.objectType, Name: bindery.NameOf("*")}
-	for o, err := a.view().Scan(ncp.AnyObject, all); err == nil; o, err = a.view().Scan(o.ID, all) {
+	for _, o := range k.all(a) {
 		accounts = append(accounts, AccountInfo{
 			Name: a.CodePage.Decode(o.Name), ID: o.ID.String(), CanLogIn: a.view().HasPassword(o.ID), Services: append([]string{}, services[o.ID]...),
 		})

@@ -11,10 +11,12 @@ import (
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/account"
 	"ncpd/internal/codepage"
 	"ncpd/internal/printing"
 	"ncpd/internal/volume"
 	"ncpd/ncp"
+	"ncpd/ncp/server"
 	"ncpd/qms"
 )
 
@@ -23,9 +25,13 @@ type Admin struct {
 	Bindery  *bindery.Bindery
 	Queues   *qms.Engine
 	Volumes  *volume.Set
-	Location *time.Location      // of the stations' clocks
-	Printer  *printing.Scheduler // nil when no server runs
+	Location *time.Location // of the stations' clocks
 	CodePage codepage.Page
+
+	// These are nil when no server runs.
+	Printer *printing.Scheduler
+	Server  *server.Server
+	Gate    *account.Gate
 }
 
 // A Target is where actions run: an *Admin, or a *Remote.
@@ -78,6 +84,8 @@ func (a *Admin) run(name string, in []byte) ([]byte, error) {
 
 func (a *Admin) view() bindery.View { return a.Bindery.As(ncp.Supervisor) }
 
+func (a *Admin) now() time.Time { return time.Now().In(a.Location) }
+
 func (a *Admin) change(f func(bindery.Editor) error) error {
 	return a.Bindery.Change(ncp.Supervisor, f)
 }
@@ -95,6 +103,15 @@ func (a *Admin) nameOf(id ncp.ObjectID) string {
 		return id.String()
 	}
 	return a.CodePage.Decode(o.Name)
+}
+
+// memberNames lists an object's set.
+func (a *Admin) memberNames(holder ncp.ObjectID, set string) []string {
+	names := []string{}
+	for _, id := range a.members(holder, set) {
+		names = append(names, a.nameOf(id))
+	}
+	return names
 }
 
 // explainNew words a refusal to make an object.

@@ -50,13 +50,7 @@ func (a *Admin) printerStatus(queue ncp.ObjectID) printing.Status {
 
 func (a *Admin) describeQueue(q *qms.Queue) (QueueInfo, error) {
 	o, _ := a.view().Get(q.ID)
-	names := func(set string) []string {
-		list := []string{}
-		for _, id := range a.members(q.ID, set) {
-			list = append(list, a.nameOf(id))
-		}
-		return list
-	}
+	names := func(set string) []string { return a.memberNames(q.ID, set) }
 	settings, err := printing.DecodeSettings(q.Printing)
 	settings.Output = printing.Redact(settings.Output)
 	status := a.printerStatus(q.ID)

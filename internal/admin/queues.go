@@ -218,9 +218,9 @@ func (a *Admin) findMember(name string, kind ncp.ObjectType) (member bindery.Obj
 	return member, nil
 }
 
-// members returns one of a queue's sets, which is empty if somebody deleted it.
-func (a *Admin) members(queue ncp.ObjectID, set string) []ncp.ObjectID {
-	o, _ := a.view().Get(queue)
+// members returns one of an object's sets, which is empty if somebody deleted it.
+func (a *Admin) members(holder ncp.ObjectID, set string) []ncp.ObjectID {
+	o, _ := a.view().Get(holder)
 	ids, _ := a.view().Members(o.Ref(), bindery.NameOf(set))
 	return ids
 }

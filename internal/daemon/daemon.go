@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"ncpd/internal/account"
 	"ncpd/internal/admin"
 	"ncpd/internal/config"
 	"ncpd/internal/printing"
@@ -49,9 +50,11 @@ type Daemon struct {
 
 // Start returns once the server answers.
 func Start(options Options) (_ *Daemon, err error) {
-	d := &Daemon{links: &links{open: options.Links}, done: make(chan struct{})}
+	ctx, stop := context.WithCancel(context.Background())
+	d := &Daemon{links: &links{open: options.Links}, stop: stop, done: make(chan struct{})}
 	defer func() {
 		if err != nil {
+			stop()
 			err = errors.Join(err, d.links.closeAll(), d.release())
 		}
 	}()
@@ -72,10 +75,17 @@ func Start(options Options) (_ *Daemon, err error) {
 	if d.router, err = newRouter(d.core, d.links.open, settings, log); err != nil {
 		return nil, err
 	}
+	lockout, watchdog := settings.Lockout, settings.Watchdog
+	d.Admin.Gate = &account.Gate{
+		Bindery: d.core.bindery, Location: settings.TimeZone.Location, Log: log,
+		Lockout: account.Lockout{Failures: lockout.Failures.N, Within: lockout.Within.Duration, Lasts: lockout.Lasts.Duration},
+	}
 	d.server = server.New(server.Config{
 		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: settings.TimeZone.Location, SpoolDir: scratch, Log: log,
-		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords,
+		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, SerialNumber: settings.SerialNumber.BCD, Gate: d.Admin.Gate, Down: d.stop,
+		FirstPoll: watchdog.FirstPoll.Duration, PollInterval: watchdog.Interval.Duration, Polls: watchdog.Polls.N,
 	})
+	d.Admin.Server = d.server
 	d.server.ServeIPX(d.router)
 	d.Admin.Printer = printing.New(printing.Config{
 		Queues: d.core.queues, Bindery: d.core.bindery, Tell: d.server.Tell, CodePage: settings.CodePage.Page, ScratchDir: scratch, Log: log,
@@ -89,8 +99,6 @@ func Start(options Options) (_ *Daemon, err error) {
 			return nil, err
 		}
 	}
-	var ctx context.Context
-	ctx, d.stop = context.WithCancel(context.Background())
 	go d.run(ctx)
 	return d, nil
 }

@@ -37,6 +37,18 @@ type Report struct {
 	Semaphores []SemaphoreReport
 }
 
+// OpenFiles returns how many files are open.
+func (t *Table) OpenFiles() (count int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range t.resources {
+		if r.key.kind == Physical {
+			count++
+		}
+	}
+	return count
+}
+
 // Report lists who has what, by name.
 func (t *Table) Report() Report {
 	report := t.gather()

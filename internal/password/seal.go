@@ -62,3 +62,6 @@ func (h Hash) Unseal(sealed Sealed) (next Hash) {
 	}
 	return next
 }
+
+// Length recovers the new password's length, as the station states it, up to 63.
+func (h Hash) Length(lengthByte byte) int { return int((lengthByte ^ h[0] ^ h[1]) & 0x3F) }

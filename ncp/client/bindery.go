@@ -156,6 +156,7 @@ func (c *Conn) keyed(ctx context.Context, subfunction uint8, name Name, secret s
 }
 
 // Login logs in as any kind of object. The password does not cross the wire.
+// [ncp.ErrGraceLogin] means that it did log in, with a password that has expired.
 func (c *Conn) Login(ctx context.Context, name Name, secret string) error {
 	return c.keyed(ctx, 24, name, secret, nil)
 }

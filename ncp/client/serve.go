@@ -66,7 +66,7 @@ func (w *Workstation) Serve(ctx context.Context, config JobServer) error {
 func passes(err error) bool {
 	for _, passing := range []error{
 		ErrNoServer, ErrConnectionLost, ncp.ErrNoFreeSlot, ncp.ErrNoMemory, ncp.ErrBinderyLocked,
-		ncp.ErrQueueHalted, ncp.ErrTooManyServers, ncp.ErrNotAttached, ncp.ErrQueueIO, errUnsettled,
+		ncp.ErrQueueHalted, ncp.ErrTooManyServers, ncp.ErrNotAttached, ncp.ErrQueueIO, ncp.ErrLockedOut, errUnsettled,
 	} {
 		if errors.Is(err, passing) {
 			return true
@@ -91,10 +91,14 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-func (k *worker) backOff(ctx context.Context, err error) {
+func (k *worker) report(ctx context.Context, err error) {
 	if k.OnError != nil && ctx.Err() == nil {
 		k.OnError(err)
 	}
+}
+
+func (k *worker) backOff(ctx context.Context, err error) {
+	k.report(ctx, err)
 	k.pause = min(max(2*k.pause, minBackOff), maxBackOff)
 	sleep(ctx, k.pause)
 }
@@ -107,7 +111,9 @@ func (k *worker) session(ctx context.Context, w *Workstation) error {
 	}
 	defer conn.Close()
 	k.Server = conn.Server().Name // after a restart, another server may be nearer
-	if err := conn.Login(ctx, k.Login, k.Password); err != nil {
+	if err := conn.Login(ctx, k.Login, k.Password); errors.Is(err, ncp.ErrGraceLogin) {
+		k.report(ctx, err)
+	} else if err != nil {
 		return err
 	}
 	queue, err := conn.Queue(ctx, k.Queue)

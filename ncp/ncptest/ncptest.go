@@ -94,7 +94,7 @@ func (s *Server) SYS() string { return filepath.Join(s.dir, "SYS") }
 
 // AddUser adds a user to the group EVERYONE.
 func (s *Server) AddUser(name, password string) error {
-	_, err := admin.AddUser.Call(s.daemon.Admin, admin.Account{Name: name, Password: password})
+	_, err := admin.AddUser.Call(s.daemon.Admin, admin.NewUser{UserChange: admin.UserChange{Name: name}, Password: password})
 	return err
 }
 

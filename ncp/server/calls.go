@@ -43,10 +43,14 @@ const (
 	levelAnyone accessLevel = iota
 	levelLoggedIn
 	levelOwnRights // anyone, except a job server that has taken a client's rights
+	levelConsoleOperator
 	levelSupervisor
 )
 
-var anyone = access{}
+var (
+	anyone          = access{}
+	consoleOperator = access{levelConsoleOperator, ncp.ErrNoConsoleRights}
+)
 
 func loggedIn(refusal ncp.Code) access   { return access{levelLoggedIn, refusal} }
 func ownRights(refusal ncp.Code) access  { return access{levelOwnRights, refusal} }
@@ -64,6 +68,8 @@ func (c *conn) admit(row *call) error {
 		allowed = c.bindery().LoggedIn()
 	case levelOwnRights:
 		allowed = !c.borrowed.active()
+	case levelConsoleOperator:
+		allowed = !c.borrowed.active() && c.bindery().IsConsoleOperator()
 	case levelSupervisor:
 		allowed = !c.borrowed.active() && c.bindery().IsSupervisor()
 	}
@@ -87,7 +93,7 @@ var (
 
 // The table is built in init because handlers refer back to it.
 func init() {
-	allCalls = slices.Concat(connectionCalls, loginCalls, binderyCalls, queueCalls(), spoolCalls, messageCalls, fileCalls, lockCalls, semaphoreCalls())
+	allCalls = slices.Concat(connectionCalls, loginCalls, binderyCalls, queueCalls(), spoolCalls, messageCalls, consoleCalls, fileCalls, lockCalls, semaphoreCalls())
 	slices.SortFunc(allCalls, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.subfunction, b.subfunction))
 	})

@@ -17,7 +17,7 @@ func TestCallsPageIsCurrent(t *testing.T) {
 	introduction, _, _ := strings.Cut(string(page), heading)
 	var want strings.Builder
 	want.WriteString(introduction + heading + "\n| Call | Name | Least length | Who |\n|---|---|---|---|\n")
-	who := map[accessLevel]string{levelLoggedIn: "logged in", levelOwnRights: "own rights", levelSupervisor: "supervisor"}
+	who := map[accessLevel]string{levelLoggedIn: "logged in", levelOwnRights: "own rights", levelConsoleOperator: "console operator", levelSupervisor: "supervisor"}
 	for i, described := range Calls() {
 		row := &allCalls[i]
 		fmt.Fprintf(&want, "| %s | %s | %d | %s |\n", row.code(), row.name, described.LeastLength, who[row.who.level])

@@ -28,8 +28,10 @@ type conn struct {
 	peer   peer
 	ctx    context.Context // ends with the connection; a call that waits long watches it
 	cancel context.CancelFunc
+	ended  chan struct{} // closed once all that it held is free
 
-	login    atomic.Pointer[login] // nil before login; other stations read it
+	login    atomic.Pointer[login]   // nil before login; other stations read it
+	refused  atomic.Pointer[refusal] // nil unless the last login failed
 	mailbox  mailbox
 	watchdog *time.Timer
 	running  sync.WaitGroup // the call that has left the loop
@@ -55,6 +57,7 @@ type conn struct {
 	locks      *lock.Station
 	inLine     func() error // finishes a call that has taken its place in a line
 	queues     *qms.Session
+	afterReply func() // runs under mu
 	jobTypes   []uint16
 	borrowed   borrowedRights
 	spool      spool
@@ -176,6 +179,10 @@ func (c *conn) finish(err error) {
 		c.out[ncp.ReplyHeaderSize-2] = byte(code)
 	}
 	c.send()
+	if then := c.afterReply; then != nil {
+		c.afterReply = nil
+		then()
+	}
 }
 
 // room returns how many more bytes fit in the reply. Lists keep within the
@@ -184,7 +191,7 @@ func (c *conn) room() int { return ncp.ReplyHeaderSize + c.bufferSize - len(c.ou
 
 func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
 	c := &conn{
-		server: s, number: number, peer: from, lastHeard: time.Now(),
+		server: s, number: number, peer: from, lastHeard: time.Now(), ended: make(chan struct{}),
 		out: make(ncp.Writer, 0, ipx.MaxFrame), bufferSize: defaultBufferSize,
 		queues: s.config.Queues.Session(0, uint32(number)), locks: s.locks.Station(number),
 	}
@@ -193,6 +200,6 @@ func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
 	c.resetFiles()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.watchdog = time.AfterFunc(firstPollAfter, c.watch)
+	c.watchdog = time.AfterFunc(s.config.FirstPoll, c.watch)
 	return c
 }

@@ -18,7 +18,6 @@ var connectionCalls = []call{
 	{23, 26, "Get internet address", "4", anyone, 0, modern((*conn).getInternetAddress)},
 	{23, 27, "Get object connection list", "4 2 s", loggedIn(ncp.ErrNoSuchObject), 0, (*conn).listConnections},
 	{23, 28, "Get station's logged information", "4", anyone, 0, modern((*conn).getLoggedInformation)},
-	{23, 200, "Check console privileges", "", ownRights(ncp.ErrNoConsoleRights), 0, (*conn).checkConsolePrivileges},
 	{33, 0, "Negotiate buffer size", "2", anyone, 0, (*conn).negotiateBufferSize},
 }
 
@@ -91,10 +90,7 @@ func (c *conn) getInternetAddress(form ncp.JobForm) error {
 	if err != nil {
 		return err
 	}
-	address := other.peer.station.Addr
-	c.out.U32BE(uint32(address.Network))
-	c.out.Bytes(address.Node[:])
-	c.out.U16BE(uint16(address.Socket))
+	c.out = other.peer.appendAddress(c.out)
 	if form == ncp.NewJobForm {
 		c.out.U8(2) // an NCP connection
 	}
@@ -141,13 +137,6 @@ func (c *conn) listConnectionsOld() error { return c.putConnections(ncp.OldJobFo
 func (c *conn) listConnections() error {
 	after := c.in.U32LE()
 	return c.putConnections(ncp.NewJobForm, min(after, maxConnections)+1, maxConnections)
-}
-
-func (c *conn) checkConsolePrivileges() error {
-	if !c.bindery().IsConsoleOperator() {
-		return ncp.ErrNoConsoleRights
-	}
-	return nil
 }
 
 func (c *conn) negotiateBufferSize() error {

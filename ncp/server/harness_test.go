@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/account"
 	"ncpd/internal/password"
 	"ncpd/internal/store"
 	"ncpd/internal/volume"
+	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -24,6 +26,12 @@ type rig struct {
 	sys   string // the host folder of SYS
 	store *store.Store
 }
+
+const (
+	firstPollAfter = 5 * time.Minute
+	pollInterval   = time.Minute
+	maxPolls       = 10
+)
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -62,7 +70,11 @@ func newRig(t testing.TB) *rig {
 		}
 		return nil
 	}))
-	s := New(Config{Bindery: b, Queues: queues, Volumes: volumes, Location: time.UTC, SpoolDir: t.TempDir(), Log: log})
+	gate := &account.Gate{Bindery: b, Location: time.UTC, Log: log, Lockout: account.Lockout{Failures: 7, Within: 30 * time.Minute, Lasts: 15 * time.Minute}}
+	s := New(Config{
+		Bindery: b, Gate: gate, Queues: queues, Volumes: volumes, Location: time.UTC, SpoolDir: t.TempDir(), Log: log,
+		FirstPoll: firstPollAfter, PollInterval: pollInterval, Polls: maxPolls,
+	})
 	t.Cleanup(s.Close)
 	return &rig{s, t, sys, st}
 }
@@ -70,6 +82,7 @@ func newRig(t testing.TB) *rig {
 // A testStation is a workstation that builds its packets by hand.
 type testStation struct {
 	rig      *rig
+	address  ipx.Addr
 	number   uint16
 	sequence uint8
 	task     uint8
@@ -169,7 +182,9 @@ func (s *testStation) packet(t ncp.PacketType, function uint8, fields ...any) []
 	return w
 }
 
-func (s *testStation) send(packet []byte) { s.rig.handle(peer{transport: s}, packet) }
+func (s *testStation) send(packet []byte) {
+	s.rig.handle(peer{transport: s, station: ipx.Station{Addr: s.address}}, packet)
+}
 
 // exchange sends a packet and returns the reply, which lasts until the next one.
 func (s *testStation) exchange(packet []byte) ncp.Header {

@@ -10,7 +10,7 @@ const watchdogSocket ipx.Socket = 0x4001
 // ServeIPX answers the NCP that reaches a router. Call it before the router runs.
 func (s *Server) ServeIPX(router *ipx.Router) {
 	t := &ipxTransport{router}
-	router.Handle(ipx.SocketNCP, func(from ipx.Station, packet []byte) { s.handle(peer{t, from}, packet) })
+	router.Handle(ipx.SocketNCP, func(from ipx.Station, packet []byte) { s.handle(peer{transport: t, station: from}, packet) })
 	router.Handle(watchdogSocket, func(from ipx.Station, packet []byte) {
 		if len(packet) < 2 || packet[1] != 'Y' || !s.stillThere(packet[0], from) {
 			s.drops[dropWatchdog].Add(1)

@@ -6,13 +6,6 @@ import (
 	"ncpd/ncp"
 )
 
-// NetWare's watchdog times.
-const (
-	firstPollAfter = 4*time.Minute + 56600*time.Millisecond
-	pollInterval   = 59300 * time.Millisecond
-	maxPolls       = 10
-)
-
 // connect answers 1111. A peer that has a connection gets the same number
 // again, once all that the old one held is free.
 func (s *Server) connect(from peer, h ncp.Header) {
@@ -70,7 +63,8 @@ func (c *conn) end() {
 	c.ending = true
 	c.watchdog.Stop()
 	c.cancel()
-	s.leaveLoop(func() {
+	started := s.leaveLoop(func() {
+		defer close(c.ended)
 		c.running.Wait()
 		c.release()
 		s.mu.Lock()
@@ -88,6 +82,20 @@ func (c *conn) end() {
 			c.signal(ncp.Reply, c.header())
 		}
 	})
+	if !started {
+		close(c.ended)
+	}
+}
+
+// clear ends the connection unasked. The channel is closed once all is free.
+func (c *conn) clear() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.ending {
+		c.server.config.Log.Info("a connection is cleared", "connection", c.number, "station", c.peer)
+		c.end()
+	}
+	return c.ended
 }
 
 // release frees all that the station holds, and logs it out.
@@ -117,16 +125,17 @@ func (c *conn) heard() {
 func (c *conn) watch() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	config := &c.server.config
 	switch silence := time.Since(c.lastHeard); {
 	case c.ending || c.server.stopping.Load():
-	case silence < firstPollAfter:
-		c.watchdog.Reset(firstPollAfter - silence)
-	case c.polls < maxPolls:
+	case silence < config.FirstPoll:
+		c.watchdog.Reset(config.FirstPoll - silence)
+	case c.polls < config.Polls:
 		c.polls++
 		c.peer.transport.poll(c.peer, c.number)
-		c.watchdog.Reset(pollInterval)
+		c.watchdog.Reset(config.PollInterval)
 	default:
-		c.server.config.Log.Info("a station stopped answering, so its connection is cleared", "connection", c.number, "station", c.peer.station)
+		config.Log.Info("a station stopped answering, so its connection is cleared", "connection", c.number, "station", c.peer)
 		c.end()
 	}
 }

@@ -17,13 +17,13 @@ var lockCalls = []call{
 	{7, 0, "Clear file", "1 s", anyone, 0, undoFile(lock.Clear)},
 	{8, 0, "Clear file set", "", anyone, 0, undoSet(lock.WholeFile, lock.Clear)},
 	{9, 0, "Log logical record", "1 2 s", mayLock, 0, (*conn).logLogicalRecord},
-	{10, 0, "Lock logical record set", "1 2", mayLock, 0, lockSet(lock.Logical)},
+	{10, 0, "Lock logical record set", "1 2", mayLock, 0, lockSet(lock.Logical, 0x03)}, // NETX sends 0 for exclusive and 1 for shared
 	{11, 0, "Clear logical record", "s", anyone, 0, undoLogicalRecord(lock.Clear)},
 	{12, 0, "Release logical record", "s", anyone, 0, undoLogicalRecord(lock.Release)},
 	{13, 0, "Release logical record set", "", anyone, 0, undoSet(lock.Logical, lock.Release)},
 	{14, 0, "Clear logical record set", "", anyone, 0, undoSet(lock.Logical, lock.Clear)},
 	{26, 0, "Log physical record", "1 6 4 4 2", mayLock, 0, (*conn).logPhysicalRecord},
-	{27, 0, "Lock physical record set", "1 2", mayLock, 0, lockSet(lock.Physical)},
+	{27, 0, "Lock physical record set", "1 2", mayLock, 0, lockSet(lock.Physical, 0x02)},
 	{28, 0, "Release physical record", "1 6 4 4", anyone, 0, undoPhysicalRecord(lock.Release)},
 	{29, 0, "Release physical record set", "", anyone, 0, undoSet(lock.Physical, lock.Release)},
 	{30, 0, "Clear physical record", "1 6 4 4", anyone, 0, undoPhysicalRecord(lock.Clear)},
@@ -58,8 +58,8 @@ func (c *conn) lockSet(kind lock.Kind, shared bool) error {
 	return c.inTurn(c.in.U16BE(), func(patient bool) (*lock.Wait, error) { return c.locks.LockSet(c.task, kind, shared, patient) })
 }
 
-func lockSet(kind lock.Kind) func(*conn) error {
-	return func(c *conn) error { return c.lockSet(kind, lock.Mode(c.in.U8())&lock.Shared != 0) }
+func lockSet(kind lock.Kind, sharedBits uint8) func(*conn) error {
+	return func(c *conn) error { return c.lockSet(kind, c.in.U8()&sharedBits != 0) }
 }
 
 func undoSet(kind lock.Kind, undo lock.Undoing) func(*conn) error {

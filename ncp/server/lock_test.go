@@ -129,13 +129,13 @@ func TestLogicalAndFileLocks(t *testing.T) {
 		a, b := c[0], c[1]
 		a.must(9, exclusive, uint16(0), "MONTH END")
 		b.must(9, logOnly, uint16(0), "MONTH END")
-		b.want(ncp.ErrFailure, b.code(10, exclusive, uint16(0)))
-		result := b.begin(10, exclusive, uint16(100))
+		b.want(ncp.ErrFailure, b.code(10, 0, uint16(0)))
+		result := b.begin(10, 0, uint16(100))
 		a.must(12, "MONTH END")
 		b.want(0, result())
-		a.want(ncp.ErrFailure, a.code(10, exclusive, uint16(0)))
+		a.want(ncp.ErrFailure, a.code(10, 0, uint16(0)))
 		b.must(14)
-		a.must(10, exclusive, uint16(0))
+		a.must(10, 0, uint16(0))
 
 		const unborn = "SYS:PUBLIC/NEW.DBF"
 		a.must(3, 0, logOnly, uint16(0), "sys:public\\ledger.dbf")

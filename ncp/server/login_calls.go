@@ -1,21 +1,23 @@
 package server
 
 import (
+	"errors"
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/account"
 	"ncpd/internal/password"
 	"ncpd/ncp"
 )
 
 var loginCalls = []call{
-	{23, 20, "Log in (clear text)", "2 s s", anyone, waits | usesBindery, clearText((*conn).logIn)},
+	{23, 20, "Log in (clear text)", "2 s s", anyone, changesBindery, clearText((*conn).logIn)},
 	{23, 23, "Get login key", "", anyone, 0, (*conn).getLoginKey},
-	{23, 24, "Log in (keyed)", "8 2 s", anyone, waits | usesBindery, keyed((*conn).logIn)},
-	{23, 63, "Verify password (clear text)", "2 s s", anyone, usesBindery, clearText((*conn).verifyPassword)},
-	{23, 64, "Change password (clear text)", "2 s s s", ownRights(ncp.ErrFailure), waits | usesBindery, clearText((*conn).changePassword)},
-	{23, 74, "Verify password (keyed)", "8 2 s", anyone, usesBindery, keyed((*conn).verifyPassword)},
-	{23, 75, "Change password (keyed)", "8 2 s 1 16", ownRights(ncp.ErrFailure), waits | usesBindery, keyed((*conn).changeSealedPassword)},
+	{23, 24, "Log in (keyed)", "8 2 s", anyone, changesBindery, keyed((*conn).logIn)},
+	{23, 63, "Verify password (clear text)", "2 s s", anyone, changesBindery, clearText((*conn).verifyPassword)},
+	{23, 64, "Change password (clear text)", "2 s s s", ownRights(ncp.ErrFailure), changesBindery, clearText((*conn).changePassword)},
+	{23, 74, "Verify password (keyed)", "8 2 s", anyone, changesBindery, keyed((*conn).verifyPassword)},
+	{23, 75, "Change password (keyed)", "8 2 s 1 16", ownRights(ncp.ErrFailure), changesBindery, keyed((*conn).changeSealedPassword)},
 	{25, 0, "Log out", "", anyone, waits, (*conn).logOut},
 }
 
@@ -24,7 +26,11 @@ type login struct {
 	since  time.Time
 }
 
-type passwordHandler func(c *conn, ref bindery.Ref, proof bindery.Proof) error
+type passwordHandler func(*conn, account.Attempt) error
+
+func (c *conn) attempt(ref bindery.Ref, proof bindery.Proof) account.Attempt {
+	return account.Attempt{Ref: ref, Proof: proof, Place: account.Place(c.peer.appendAddress(nil)), Origin: c.peer.machine()}
+}
 
 // keyed reads a response and an object's name, and uses up the login key.
 func keyed(handle passwordHandler) func(*conn) error {
@@ -36,7 +42,7 @@ func keyed(handle passwordHandler) func(*conn) error {
 		}
 		var response password.Response
 		c.in.Fill(response[:])
-		return handle(c, c.ref(), bindery.Keyed(*key, response))
+		return handle(c, c.attempt(c.ref(), bindery.Keyed(*key, response)))
 	}
 }
 
@@ -44,9 +50,10 @@ func keyed(handle passwordHandler) func(*conn) error {
 func clearText(handle passwordHandler) func(*conn) error {
 	return func(c *conn) error {
 		if !c.server.config.AllowUnencryptedPasswords {
+			c.noteLogin(c.ref(), ncp.ErrUnencryptedPassword)
 			return ncp.ErrUnencryptedPassword
 		}
-		return handle(c, c.ref(), bindery.ClearText(string(c.in.Counted())))
+		return handle(c, c.attempt(c.ref(), bindery.ClearText(string(c.in.Counted()))))
 	}
 }
 
@@ -57,19 +64,43 @@ func (c *conn) getLoginKey() error {
 	return nil
 }
 
-func (c *conn) logIn(ref bindery.Ref, proof bindery.Proof) error {
+func (c *conn) logIn(a account.Attempt) (err error) {
 	s := c.server
-	o, err := c.bindery().Verify(ref, proof)
-	if err != nil {
-		return err
+	defer func() { c.noteLogin(a.Ref, err) }()
+	if o, err := c.bindery().Find(a.Ref); err == nil && s.loginsDisabled.Load() && !s.config.Bindery.As(o.ID).IsConsoleOperator() {
+		return ncp.ErrLoginsDisabled
 	}
-	if c.user() != 0 {
-		c.release()
+	return s.config.Gate.LogIn(c.ctx, a, c.otherLogins, func(o bindery.Object) {
+		if c.user() != 0 {
+			c.release()
+		}
+		c.login.Store(&login{o.ID, s.now()})
+		c.queues = s.config.Queues.Session(o.ID, uint32(c.number))
+		s.config.Log.Info("logged in", "name", o.Name, "connection", c.number, "station", c.peer)
+	})
+}
+
+// A refusal is why a station's last login failed.
+type refusal struct {
+	name string
+	err  error
+}
+
+func (c *conn) noteLogin(ref bindery.Ref, err error) {
+	if err == nil || errors.Is(err, ncp.ErrGraceLogin) {
+		c.refused.Store(nil)
+	} else {
+		c.refused.Store(&refusal{ref.Name.String(), err})
 	}
-	c.login.Store(&login{o.ID, s.now()})
-	c.queues = s.config.Queues.Session(o.ID, uint32(c.number))
-	s.config.Log.Info("logged in", "name", o.Name, "connection", c.number, "station", c.peer.station)
-	return nil
+}
+
+func (c *conn) otherLogins(id ncp.ObjectID) (count int) {
+	for other := range c.server.connections {
+		if other != c && other.user() == id {
+			count++
+		}
+	}
+	return count
 }
 
 func (c *conn) logOut() error {
@@ -77,26 +108,23 @@ func (c *conn) logOut() error {
 	return nil
 }
 
-func (c *conn) verifyPassword(ref bindery.Ref, proof bindery.Proof) error {
-	_, err := c.bindery().Verify(ref, proof)
-	return err
-}
+func (c *conn) verifyPassword(a account.Attempt) error { return c.server.config.Gate.Verify(c.ctx, a) }
 
-func (c *conn) changePassword(ref bindery.Ref, proof bindery.Proof) error {
+func (c *conn) changePassword(a account.Attempt) error {
 	text := string(c.in.Counted())
-	return c.change(func(e bindery.Editor) error {
-		if e.IsSupervisor() {
-			return e.SetPassword(ref, text)
-		}
-		return e.ChangePassword(ref, proof, func(id ncp.ObjectID, _ password.Hash) password.Hash { return password.Of(uint32(id), text) })
+	if o, err := c.bindery().Find(a.Ref); err == nil && c.bindery().Manages(o.ID) {
+		a.Proof = bindery.ClearText("") // nothing is sealed under the old one, so it may be anything
+	}
+	return c.server.config.Gate.ChangePassword(c.ctx, c.user(), a, func(id ncp.ObjectID, _ password.Hash) (password.Hash, int) {
+		return password.Of(uint32(id), text), len(text)
 	})
 }
 
-func (c *conn) changeSealedPassword(ref bindery.Ref, proof bindery.Proof) error {
+func (c *conn) changeSealedPassword(a account.Attempt) error {
 	var sealed password.Sealed
-	c.in.U8() // the new password's length, which cannot be checked
+	length := c.in.U8()
 	c.in.Fill(sealed[:])
-	return c.change(func(e bindery.Editor) error {
-		return e.ChangePassword(ref, proof, func(_ ncp.ObjectID, old password.Hash) password.Hash { return old.Unseal(sealed) })
+	return c.server.config.Gate.ChangePassword(c.ctx, c.user(), a, func(_ ncp.ObjectID, old password.Hash) (password.Hash, int) {
+		return old.Unseal(sealed), old.Length(length)
 	})
 }

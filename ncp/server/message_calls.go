@@ -96,11 +96,17 @@ func (c *conn) deliver(text string) delivery {
 // Tell sends a message, in the stations' code page, to every station where an
 // object is logged in.
 func (s *Server) Tell(object ncp.ObjectID, text string) {
+	s.Broadcast(text, func(_ int, user ncp.ObjectID) bool { return user == object })
+}
+
+// Broadcast sends a message to the chosen stations, and returns those that took it.
+func (s *Server) Broadcast(text string, chosen func(connection int, user ncp.ObjectID) bool) (reached []int) {
 	for c := range s.connections {
-		if c.user() == object {
-			c.deliver(text)
+		if chosen(int(c.number), c.user()) && c.deliver(text) == delivered {
+			reached = append(reached, int(c.number))
 		}
 	}
+	return reached
 }
 
 func (c *conn) sendMessageOld() error {

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/account"
 	"ncpd/internal/lock"
 	"ncpd/internal/volume"
-	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -25,13 +25,21 @@ const maxConnections = 1000
 // Config is what a Server works with.
 type Config struct {
 	Bindery  *bindery.Bindery
+	Gate     *account.Gate
 	Queues   *qms.Engine
 	Volumes  *volume.Set
 	Location *time.Location // of the stations' clocks
 	SpoolDir string         // a host folder outside every volume, for the spool calls
 	Log      *slog.Logger
 
+	Down func() // asks for the server to be stopped, and does not wait for that
+
 	AllowUnencryptedPasswords bool
+	SerialNumber              uint32
+
+	// A station is polled after FirstPoll of silence, and cleared after so many Polls.
+	FirstPoll, PollInterval time.Duration
+	Polls                   int
 }
 
 // A Server holds the stations' connections.
@@ -48,23 +56,10 @@ type Server struct {
 
 	inUse, mostUsed atomic.Int32 // written under mu
 	stopping        atomic.Bool
+	loginsDisabled  atomic.Bool
 	work            sync.RWMutex // read-held by whatever runs outside the loop, so that Close can wait
 	binderyCloser   atomic.Pointer[conn]
 	drops           [len(dropNames)]atomic.Uint64
-}
-
-// A peer is where requests come from and how replies get back. A connection
-// belongs to one peer: an IPX address alone is only a claim.
-type peer struct {
-	transport transport
-	station   ipx.Station
-}
-
-type transport interface {
-	reply(to peer, packet []byte)
-	poll(to peer, connection uint16)   // asks whether the station is still there
-	notify(to peer, connection uint16) // says that a message waits
-	maxPacket(to peer) int             // of NCP, header included
 }
 
 type dropReason int

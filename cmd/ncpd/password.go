@@ -1,0 +1,63 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+type passwordFlag struct {
+	Password *string `help:"The password, which may be empty. Without this flag it is asked for, or read from standard input."`
+}
+
+func (f passwordFlag) get(a *app) (string, error) {
+	if f.Password != nil {
+		return *f.Password, nil
+	}
+	return a.askPassword()
+}
+
+func (a *app) askPassword() (string, error) {
+	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return a.promptTwice(file)
+	}
+	text := transform.NewReader(io.LimitReader(a.stdin, 4096), unicode.BOMOverride(transform.Nop))
+	line, err := bufio.NewReader(text).ReadString('\n')
+	if line = strings.TrimRight(line, "\r\n\x1a"); line == "" {
+		return "", errors.New(`standard input has no password on its first line: give one, or --password "" for an empty one`)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return line, err
+}
+
+func (a *app) promptTwice(terminal *os.File) (string, error) {
+	// In raw mode Ctrl-C ends the prompt, and cannot leave the terminal without echo.
+	state, err := term.MakeRaw(int(terminal.Fd()))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(int(terminal.Fd()), state) }() // fails only if the terminal is gone
+	prompt := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{terminal, a.stderr}, "")
+	var typed [2]string
+	for i, question := range []string{"Password: ", "Again: "} {
+		if typed[i], err = prompt.ReadPassword(question); err != nil {
+			return "", fmt.Errorf("no password was given, so nothing was changed: %w", err)
+		}
+	}
+	if typed[0] != typed[1] {
+		return "", errors.New("the two passwords differ, so nothing was changed: try again")
+	}
+	return typed[0], nil
+}
