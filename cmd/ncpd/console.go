@@ -5,6 +5,7 @@ import (
 )
 
 type stationCommand struct {
+	List  stationList  `cmd:"" help:"List the stations, and say why one has stalled."`
 	Clear stationClear `cmd:"" help:"End a connection, which frees its files and locks at once."`
 }
 

@@ -25,6 +25,7 @@ type commandLine struct {
 	Data string `env:"NCPD_DATA" placeholder:"DIR" type:"path" help:"The data folder (default: ncpd in your own data folder)."`
 
 	Serve       serveCommand       `cmd:"" help:"Run the server."`
+	Status      statusCommand      `cmd:"" help:"Show links, neighbours, stations, open files and locks."`
 	Demo        demoCommand        `cmd:"" help:"Show a job going through a throw-away server."`
 	User        userCommand        `cmd:"" help:"Manage users."`
 	Group       groupCommand       `cmd:"" help:"Manage groups."`

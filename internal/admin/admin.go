@@ -15,6 +15,7 @@ import (
 	"ncpd/internal/codepage"
 	"ncpd/internal/printing"
 	"ncpd/internal/volume"
+	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/ncp/server"
 	"ncpd/qms"
@@ -31,6 +32,8 @@ type Admin struct {
 	// These are nil when no server runs.
 	Printer *printing.Scheduler
 	Server  *server.Server
+	Router  *ipx.Router
+	Links   func() []LinkInfo
 	Gate    *account.Gate
 }
 

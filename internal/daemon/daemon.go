@@ -40,6 +40,7 @@ type Daemon struct {
 
 	core   *core
 	links  *links
+	ip     ipSockets
 	router *ipx.Router
 	server *server.Server
 	socket *admin.Listener
@@ -82,10 +83,10 @@ func Start(options Options) (_ *Daemon, err error) {
 	}
 	d.server = server.New(server.Config{
 		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: settings.TimeZone.Location, SpoolDir: scratch, Log: log,
-		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, SerialNumber: settings.SerialNumber.BCD, Gate: d.Admin.Gate, Down: d.stop,
+		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, SerialNumber: settings.SerialNumber.BCD, Gate: d.Admin.Gate, Down: d.stop, Trace: settings.Trace,
 		FirstPoll: watchdog.FirstPoll.Duration, PollInterval: watchdog.Interval.Duration, Polls: watchdog.Polls.N,
 	})
-	d.Admin.Server = d.server
+	d.Admin.Server, d.Admin.Router, d.Admin.Links = d.server, d.router, d.linkInfo
 	d.server.ServeIPX(d.router)
 	d.Admin.Printer = printing.New(printing.Config{
 		Queues: d.core.queues, Bindery: d.core.bindery, Tell: d.server.Tell, CodePage: settings.CodePage.Page, ScratchDir: scratch, Log: log,
@@ -93,6 +94,12 @@ func Start(options Options) (_ *Daemon, err error) {
 	})
 	if err := d.core.giveFirstPassword(options.FirstPassword); err != nil {
 		return nil, err
+	}
+	for _, address := range settings.NCPIP {
+		if address, err = d.ip.serve(address, d.server, log); err != nil {
+			return nil, err
+		}
+		d.links.noteBound("ncp_ip", address)
 	}
 	if !options.NoAdminSocket {
 		if d.socket, err = admin.Listen(scratch, d.Admin); err != nil {
@@ -115,7 +122,7 @@ func (d *Daemon) run(ctx context.Context) {
 
 // release closes whatever was opened, users before what they use.
 func (d *Daemon) release() error {
-	var errs []error
+	errs := []error{d.ip.close()}
 	if d.socket != nil {
 		errs = append(errs, d.socket.Close())
 	}
@@ -126,6 +133,17 @@ func (d *Daemon) release() error {
 		errs = append(errs, d.core.close())
 	}
 	return errors.Join(append(errs, d.links.closeCapture())...)
+}
+
+func (d *Daemon) linkInfo() []admin.LinkInfo {
+	links := []admin.LinkInfo{}
+	for _, link := range d.Links() {
+		links = append(links, admin.LinkInfo(link))
+	}
+	for _, address := range d.Bound()["ncp_ip"] {
+		links = append(links, admin.LinkInfo{Name: "ncp-ip", Address: address, State: "up"})
+	}
+	return links
 }
 
 // Name returns the server's name.

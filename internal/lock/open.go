@@ -1,6 +1,10 @@
 package lock
 
-import "ncpd/ncp"
+import (
+	"strings"
+
+	"ncpd/ncp"
+)
 
 // Access is the access byte of an open.
 type Access uint8
@@ -13,6 +17,16 @@ const (
 	DenyWrite
 	Compatibility // DOS's mode for programs that know nothing of sharing
 )
+
+func (a Access) String() string {
+	var words []string
+	for bit, word := range []string{"read", "write", "deny-read", "deny-write", "compatibility"} {
+		if a>>bit&1 != 0 {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
 
 // denies returns what an open keeps others from, as Read and Write.
 func (a Access) denies(shareable bool) Access {

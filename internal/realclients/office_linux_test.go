@@ -28,6 +28,7 @@ const (
 	// binaryVariable hands the built server to the tests that run again in a namespace.
 	binaryVariable = "NCPD_TEST_BINARY"
 
+	ncpIP = "127.0.0.1:5240"
 	hello = "Hello from the server\r\n"
 
 	// The veth pair for clients that run on the host, and its network in Ethernet II.
@@ -77,7 +78,7 @@ func inOffice(t *testing.T, machines int, test func(*office)) {
 	}
 	o := &office{T: t, data: t.TempDir()}
 	netnstest.Veth(t, serverEnd, stationEnd)
-	args := []string{"serve", "--name", "SRV", "--pcap", o.pcap(), "--ethernet", serverEnd}
+	args := []string{"serve", "--name", "SRV", "--pcap", o.pcap(), "--ethernet", serverEnd, "--ncp-ip", ncpIP}
 	// Fixed numbers let a recording be played to another server.
 	const network = "[[network]]\nlink = 'ethernet:%s'\nframe = '%s'\nnumber = '%s'\n"
 	settings := "internal_network = 'C0DE0001'\n" + fmt.Sprintf(network, serverEnd, dostest.EthernetII, vethNetwork)

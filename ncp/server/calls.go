@@ -26,8 +26,10 @@ type call struct {
 type callFlags uint8
 
 const (
-	waits       callFlags = 1 << iota // may wait for the disk, so leaves the loop
-	usesBindery                       // refused while the bindery is closed
+	waits           callFlags = 1 << iota // may wait for the disk, so leaves the loop
+	usesBindery                           // refused while the bindery is closed
+	carriesPassword                       // after its first text, which a trace stops at
+	carriesData                           // so a trace shows no field
 )
 
 // An access says who may make a call, and what anyone else is told. The service

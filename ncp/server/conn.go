@@ -48,6 +48,7 @@ type conn struct {
 	// These belong to the running call.
 	call       *call
 	request    []byte // a copy, once the call has left the loop
+	traced     string // the request in words, if calls are traced
 	task       uint8
 	in         ncp.Reader // the request's fields
 	out        ncp.Writer // the reply, header included; kept to answer a repeat
@@ -114,7 +115,13 @@ func (c *conn) send() {
 func (c *conn) start(packet ncp.Header) {
 	c.task = packet.Task()
 	c.out = append(ncp.AppendHeader(c.out[:0], ncp.Reply, packet.Sequence(), c.number, c.task), 0, 0)
+	if c.server.config.Trace {
+		c.traced = describe(packet)
+	}
 	row, fields, err := lookUp(packet)
+	if errors.Is(err, ncp.ErrUnknownCall) {
+		c.server.countUnanswered(packet)
+	}
 	if err == nil {
 		c.call, err = row, errMustWait
 		if row.flags&waits == 0 {
@@ -177,6 +184,9 @@ func (c *conn) finish(err error) {
 		}
 		c.out = c.out[:ncp.ReplyHeaderSize]
 		c.out[ncp.ReplyHeaderSize-2] = byte(code)
+	}
+	if c.server.config.Trace {
+		c.trace()
 	}
 	c.send()
 	if then := c.afterReply; then != nil {

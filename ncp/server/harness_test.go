@@ -102,9 +102,9 @@ func (s *testStation) reply(_ peer, packet []byte) {
 	s.buffer = append(s.buffer[:0], packet...)
 	s.replies <- struct{}{}
 }
-func (s *testStation) poll(peer, uint16)   { s.signals <- '?' }
-func (s *testStation) notify(peer, uint16) { s.signals <- '!' }
-func (s *testStation) maxPacket(peer) int  { return 1462 }
+func (s *testStation) poll(peer, uint16) bool { s.signals <- '?'; return false }
+func (s *testStation) notify(peer, uint16)    { s.signals <- '!' }
+func (s *testStation) maxPacket(peer) int     { return 1462 }
 
 // station returns a workstation with no connection yet.
 func (r *rig) station() *testStation {

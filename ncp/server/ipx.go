@@ -37,7 +37,10 @@ func (t *ipxTransport) reply(to peer, packet []byte) {
 	t.router.Send(to.station, ipx.SocketNCP, ipx.TypeNCP, packet)
 }
 
-func (t *ipxTransport) poll(to peer, connection uint16) { t.signal(to, 1, connection, '?') }
+func (t *ipxTransport) poll(to peer, connection uint16) (alive bool) {
+	t.signal(to, 1, connection, '?')
+	return false
+}
 
 func (t *ipxTransport) notify(to peer, connection uint16) { t.signal(to, 2, connection, '!') }
 

@@ -130,9 +130,10 @@ func (c *conn) watch() {
 	case c.ending || c.server.stopping.Load():
 	case silence < config.FirstPoll:
 		c.watchdog.Reset(config.FirstPoll - silence)
-	case c.polls < config.Polls:
-		c.polls++
-		c.peer.transport.poll(c.peer, c.number)
+	case c.polls < max(config.Polls, 1):
+		if alive := c.peer.transport.poll(c.peer, c.number); !alive {
+			c.polls++
+		}
 		c.watchdog.Reset(config.PollInterval)
 	default:
 		config.Log.Info("a station stopped answering, so its connection is cleared", "connection", c.number, "station", c.peer)

@@ -10,14 +10,16 @@ import (
 	"ncpd/ncp"
 )
 
+const checksPassword = changesBindery | carriesPassword
+
 var loginCalls = []call{
-	{23, 20, "Log in (clear text)", "2 s s", anyone, changesBindery, clearText((*conn).logIn)},
+	{23, 20, "Log in (clear text)", "2 s s", anyone, checksPassword, clearText((*conn).logIn)},
 	{23, 23, "Get login key", "", anyone, 0, (*conn).getLoginKey},
-	{23, 24, "Log in (keyed)", "8 2 s", anyone, changesBindery, keyed((*conn).logIn)},
-	{23, 63, "Verify password (clear text)", "2 s s", anyone, changesBindery, clearText((*conn).verifyPassword)},
-	{23, 64, "Change password (clear text)", "2 s s s", ownRights(ncp.ErrFailure), changesBindery, clearText((*conn).changePassword)},
-	{23, 74, "Verify password (keyed)", "8 2 s", anyone, changesBindery, keyed((*conn).verifyPassword)},
-	{23, 75, "Change password (keyed)", "8 2 s 1 16", ownRights(ncp.ErrFailure), changesBindery, keyed((*conn).changeSealedPassword)},
+	{23, 24, "Log in (keyed)", "8 2 s", anyone, checksPassword, keyed((*conn).logIn)},
+	{23, 63, "Verify password (clear text)", "2 s s", anyone, checksPassword, clearText((*conn).verifyPassword)},
+	{23, 64, "Change password (clear text)", "2 s s s", ownRights(ncp.ErrFailure), checksPassword, clearText((*conn).changePassword)},
+	{23, 74, "Verify password (keyed)", "8 2 s", anyone, checksPassword, keyed((*conn).verifyPassword)},
+	{23, 75, "Change password (keyed)", "8 2 s 1 16", ownRights(ncp.ErrFailure), checksPassword, keyed((*conn).changeSealedPassword)},
 	{25, 0, "Log out", "", anyone, waits, (*conn).logOut},
 }
 

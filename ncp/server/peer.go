@@ -17,7 +17,8 @@ type peer struct {
 
 type transport interface {
 	reply(to peer, packet []byte)
-	poll(to peer, connection uint16)   // asks whether the station is still there
+	// poll asks whether the station is still there, unless that is known.
+	poll(to peer, connection uint16) (alive bool)
 	notify(to peer, connection uint16) // says that a message waits
 	maxPacket(to peer) int             // of NCP, header included
 }

@@ -35,6 +35,7 @@ type Config struct {
 	Down func() // asks for the server to be stopped, and does not wait for that
 
 	AllowUnencryptedPasswords bool
+	Trace                     bool // log every call
 	SerialNumber              uint32
 
 	// A station is polled after FirstPoll of silence, and cleared after so many Polls.
@@ -60,6 +61,9 @@ type Server struct {
 	work            sync.RWMutex // read-held by whatever runs outside the loop, so that Close can wait
 	binderyCloser   atomic.Pointer[conn]
 	drops           [len(dropNames)]atomic.Uint64
+
+	unansweredMu sync.Mutex          // guards unanswered
+	unanswered   map[[2]uint8]uint64 // by function and subfunction
 }
 
 type dropReason int
@@ -69,6 +73,8 @@ const (
 	dropType
 	dropStale
 	dropWatchdog
+	dropFraming
+	dropSocket
 )
 
 var dropNames = [...]string{
@@ -76,11 +82,13 @@ var dropNames = [...]string{
 	dropType:     "NCP packet that is no request",
 	dropStale:    "NCP request from behind the sequence",
 	dropWatchdog: "watchdog answer for no connection",
+	dropFraming:  "TCP stream that is not NCP",
+	dropSocket:   "TCP socket past the limit",
 }
 
 // New returns a server with no connections.
 func New(config Config) *Server {
-	return &Server{config: config, byPeer: map[peer]*conn{}}
+	return &Server{config: config, byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
 }
 
 // Drops returns how many packets were dropped, for each reason that has occurred.

@@ -11,7 +11,7 @@ import (
 // The spool calls are older than queues. A station fills one spool file at a
 // time and may name its printer last, so the job is made only when it is closed.
 var spoolCalls = []call{
-	{17, 0, "Write to spool file", "s", loggedIn(ncp.ErrNoWriteRights), waits, (*conn).writeSpool},
+	{17, 0, "Write to spool file", "s", loggedIn(ncp.ErrNoWriteRights), waits | carriesData, (*conn).writeSpool},
 	{17, 1, "Close spool file", "1", loggedIn(ncp.ErrNoQueueRights), waits, (*conn).closeSpool},
 	{17, 2, "Set spool flags", "6 14", anyone, 0, (*conn).setSpoolFlags},
 	{17, 3, "Spool a disk file", "1 s", loggedIn(ncp.ErrNoQueueRights), waits, (*conn).spoolDiskFile},

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ncpd/internal/admin"
+)
+
+type statusCommand struct{ jsonFlag }
+
+// A section is a table under a heading. One with no rows is left out.
+type section struct {
+	heading string
+	header  row
+	rows    []row
+}
+
+func sectionOf[T any](heading string, header row, list []T, toRow func(T) row) section {
+	s := section{heading: heading, header: header}
+	for _, item := range list {
+		s.rows = append(s.rows, toRow(item))
+	}
+	return s
+}
+
+func counts(heading, what string, counted map[string]uint64) section {
+	return sectionOf(heading, row{what, "COUNT"}, slices.Sorted(maps.Keys(counted)), func(key string) row { return row{key, counted[key]} })
+}
+
+func ago(t time.Time) string { return time.Since(t).Round(time.Second).String() + " ago" }
+
+var stationHeader = row{"CONN", "ADDRESS", "LINK", "FRAME", "GOT TO", "USER", "HEARD", "LIKELY CAUSE"}
+
+func stationRow(s admin.StationInfo) row {
+	return row{when(s.Connection != 0, s.Connection), s.Address, s.Link, s.Frame, s.Stage, s.User, ago(s.LastHeard), s.Cause}
+}
+
+func lockRow(l admin.LockInfo) row {
+	state := "exclusive"
+	if l.Shared {
+		state = "shared"
+	}
+	return row{l.Name, l.Kind, when(l.Length != 0, fmt.Sprintf("%d+%d", l.Start, l.Length)), l.Connection, state, when(l.Waiting, "waiting")}
+}
+
+func statusSections(s admin.StatusInfo) []section {
+	return []section{
+		sectionOf("Links", row{"NAME", "ADDRESS", "STATE", "PEERS"}, s.Links, func(l admin.LinkInfo) row { return row{l.Name, l.Address, l.State, when(l.Peers > 0, l.Peers)} }),
+		sectionOf("Networks", row{"LINK", "FRAME", "NUMBER", "ORIGIN"}, s.Networks, func(n admin.NetworkInfo) row { return row{n.Link, n.Frame, n.Number, n.Origin} }),
+		sectionOf("Neighbours", row{"NODE", "LINK", "FRAME", "NETWORK", "ROUTER", "HEARD"}, s.Neighbours, func(n admin.NeighbourInfo) row {
+			return row{n.Node, n.Link, n.Frame, n.Network, yesNo(n.Router), ago(n.LastHeard)}
+		}),
+		sectionOf("Other servers", row{"NAME", "TYPE", "ADDRESS", "HOPS"}, s.Services, func(o admin.ServiceInfo) row { return row{o.Name, o.Type, o.Address, o.Hops} }),
+		sectionOf("Stations", stationHeader, s.Stations, stationRow),
+		sectionOf("Open files", row{"PATH", "CONN", "ACCESS", "LOCKS"}, s.OpenFiles, func(o admin.OpenFileInfo) row { return row{o.Path, o.Connection, o.Access, o.Locks} }),
+		sectionOf("Locks", row{"NAME", "KIND", "BYTES", "CONN", "MODE", ""}, s.Locks, lockRow),
+		sectionOf("Semaphores", row{"NAME", "VALUE", "OPENS", "WAITING"}, s.Semaphores, func(m admin.SemaphoreInfo) row {
+			return row{m.Name, m.Value, m.Opens, strings.Trim(fmt.Sprint(m.Waiting), "[]")}
+		}),
+		counts("Dropped packets", "REASON", s.Drops),
+		counts("Calls answered FB", "CALL", s.Unanswered),
+	}
+}
+
+func (c *statusCommand) Run(a *app) error {
+	return act(a, admin.Status, admin.None{}, func(s admin.StatusInfo) error {
+		if c.JSON {
+			return a.printJSON(s)
+		}
+		return a.showStatus(s)
+	})
+}
+
+func (a *app) showStatus(s admin.StatusInfo) error {
+	notes := []row{{s.Name + " is serving."}}
+	note := func(applies bool, text string) {
+		if applies {
+			notes = append(notes, row{text})
+		}
+	}
+	for _, problem := range s.Problems {
+		note(true, "Problem: "+problem)
+	}
+	note(s.LoginsDisabled, "Logins are disabled.")
+	note(len(s.Stations) == 0, "No station has been heard. If one is trying, its frames do not reach these links.")
+	note(s.Unlisted > 0, fmt.Sprintf("%d further open files and locks are not listed.", s.Unlisted))
+	err := a.table(notes)
+	for _, part := range statusSections(s) {
+		if len(part.rows) > 0 {
+			err = cmp.Or(err, a.say(""), a.say("%s", part.heading), a.table(append([]row{part.header}, part.rows...)))
+		}
+	}
+	return err
+}
+
+type stationList struct{ jsonFlag }
+
+func (c *stationList) Run(a *app) error {
+	return act(a, admin.Status, admin.None{}, func(s admin.StatusInfo) error {
+		return listing(a, c.jsonFlag, "No station has been heard.", stationHeader, stationRow)(s.Stations)
+	})
+}

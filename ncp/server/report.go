@@ -1,0 +1,78 @@
+package server
+
+import (
+	"time"
+
+	"ncpd/internal/lock"
+	"ncpd/ipx"
+	"ncpd/ncp"
+)
+
+// A Report is a server at one moment.
+type Report struct {
+	lock.Report
+	Connections    []ConnectionReport
+	Unanswered     map[string]uint64 // how often each call was answered FB
+	LoginsDisabled bool
+}
+
+// A ConnectionReport describes one connection.
+type ConnectionReport struct {
+	Number    uint16
+	Station   ipx.Station // zero over IP
+	Address   string
+	Transport string
+	Requested bool // it has got further than creating the connection
+	LastHeard time.Time
+	Polls     int // of the watchdog, unanswered
+
+	User  ncp.ObjectID // 0 before login
+	Since time.Time
+	// Refusal is why the last login, as RefusedName, failed.
+	RefusedName string
+	Refusal     error
+}
+
+// Report returns who is connected and what they hold.
+func (s *Server) Report() Report {
+	report := Report{Report: s.locks.Report(), Unanswered: map[string]uint64{}, LoginsDisabled: s.loginsDisabled.Load()}
+	for c := range s.connections {
+		report.Connections = append(report.Connections, c.report())
+	}
+	s.unansweredMu.Lock()
+	defer s.unansweredMu.Unlock()
+	for code, count := range s.unanswered {
+		report.Unanswered[codeText(code)] = count
+	}
+	return report
+}
+
+func (s *Server) countUnanswered(packet ncp.Header) {
+	s.unansweredMu.Lock()
+	defer s.unansweredMu.Unlock()
+	s.unanswered[codeOf(packet)]++
+}
+
+func (c *conn) report() ConnectionReport {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := ConnectionReport{
+		Number: c.number, Station: c.peer.station, Address: c.peer.endpoint.String(),
+		Requested: c.header().Type() != ncp.CreateConnection, LastHeard: c.lastHeard, Polls: c.polls,
+	}
+	switch c.peer.transport.(type) {
+	case *udpTransport:
+		r.Transport = "UDP"
+	case *tcpTransport:
+		r.Transport = "TCP"
+	default:
+		r.Transport, r.Address = "IPX", c.peer.station.Addr.Network.String()+":"+c.peer.station.Addr.Node.String()
+	}
+	if session := c.login.Load(); session != nil {
+		r.User, r.Since = session.object, session.since
+	}
+	if refused := c.refused.Load(); refused != nil {
+		r.RefusedName, r.Refusal = refused.name, refused.err
+	}
+	return r
+}

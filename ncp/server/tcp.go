@@ -1,0 +1,150 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	requestMark, requestPrefix = "DmdT", 16
+	replyMark, replyPrefix     = "tNcP", 8
+	signedBit                  = 1 << 31
+
+	maxTCPPacket = 16<<10 + 32 // a buffer of file data and its header
+	maxUnsent    = 4 * maxTCPPacket
+	maxSockets   = 2 * maxConnections
+	// idleTimeout ends a socket that has no connection, which the watchdog does not see.
+	idleTimeout = time.Minute
+)
+
+// ServeTCP answers NCP over TCP until the listener is closed, and then closes
+// the stations' sockets. Each socket carries one connection, which ends with it.
+func (s *Server) ServeTCP(listener *net.TCPListener) {
+	ctx, stop := context.WithCancel(context.Background())
+	var sockets sync.WaitGroup
+	defer sockets.Wait()
+	defer stop()
+	room := make(chan struct{}, maxSockets)
+	for {
+		socket, err := listener.AcceptTCP()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			s.config.Log.Warn("cannot accept a station", "error", err)
+			time.Sleep(time.Second) // out of descriptors, most likely
+			continue
+		}
+		select {
+		case room <- struct{}{}:
+			sockets.Go(func() {
+				s.serveSocket(ctx, socket)
+				<-room
+			})
+		default:
+			s.drops[dropSocket].Add(1)
+			socket.Close()
+		}
+	}
+}
+
+func (s *Server) serveSocket(ctx context.Context, socket *net.TCPConn) {
+	t := &tcpTransport{socket: socket, wake: make(chan struct{}, 1)}
+	from := peer{transport: t, endpoint: unmapped(socket.RemoteAddr().(*net.TCPAddr).AddrPort())}
+	open, hangUp := context.WithCancel(ctx)
+	var writer sync.WaitGroup
+	writer.Go(func() { t.write(open, func() bool { return s.connectionOf(from) == nil }) })
+	context.AfterFunc(open, func() { socket.Close() })
+	s.readRequests(from, socket)
+	// A shutdown is not the station's failure, which could cost it a job.
+	for c := s.connectionOf(from); c != nil && ctx.Err() == nil; c = s.connectionOf(from) {
+		<-c.clear()
+	}
+	hangUp()
+	writer.Wait()
+}
+
+func (s *Server) connectionOf(p peer) *conn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byPeer[p]
+}
+
+func (s *Server) readRequests(from peer, socket *net.TCPConn) {
+	stream, prefix := bufio.NewReader(socket), make([]byte, requestPrefix)
+	var packet []byte
+	for {
+		if _, err := io.ReadFull(stream, prefix); err != nil {
+			return
+		}
+		length := int(binary.BigEndian.Uint32(prefix[4:])&^signedBit) - requestPrefix
+		if string(prefix[:4]) != requestMark || length < 0 || length > maxTCPPacket {
+			s.drops[dropFraming].Add(1)
+			return
+		}
+		packet = slices.Grow(packet[:0], length)[:length]
+		if _, err := io.ReadFull(stream, packet); err != nil {
+			return
+		}
+		s.handle(from, packet)
+	}
+}
+
+// A tcpTransport sends from a goroutine of its own, so that a station that
+// stops reading holds up nobody.
+type tcpTransport struct {
+	socket *net.TCPConn
+	wake   chan struct{}
+
+	mu     sync.Mutex // guards unsent
+	unsent []byte
+}
+
+func (t *tcpTransport) reply(_ peer, packet []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.unsent) > maxUnsent {
+		t.socket.Close()
+		return
+	}
+	t.unsent = append(binary.BigEndian.AppendUint32(append(t.unsent, replyMark...), uint32(replyPrefix+len(packet))), packet...)
+	select {
+	case t.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (t *tcpTransport) write(open context.Context, idle func() bool) {
+	var sending []byte
+	check := time.NewTicker(idleTimeout)
+	defer check.Stop()
+	for {
+		select {
+		case <-t.wake:
+		case <-check.C:
+			if idle() {
+				t.socket.Close()
+			}
+			continue
+		case <-open.Done():
+			return
+		}
+		t.mu.Lock()
+		sending, t.unsent = t.unsent, sending[:0]
+		t.mu.Unlock()
+		_, _ = t.socket.Write(sending) // a broken socket shows on reading
+	}
+}
+
+// poll leaves it to TCP's keep-alive, which package net turns on.
+func (t *tcpTransport) poll(peer, uint16) (alive bool) { return true }
+
+func (t *tcpTransport) notify(peer, uint16) {}
+
+func (t *tcpTransport) maxPacket(peer) int { return maxTCPPacket }

@@ -1,0 +1,37 @@
+package server
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+
+	"ncpd/ncp"
+)
+
+func TestTraceIsALineACallAndHasNoSecrets(t *testing.T) {
+	r := newRig(t)
+	var log strings.Builder
+	r.config.Trace, r.config.AllowUnencryptedPasswords = true, true
+	r.config.Log = slog.New(slog.NewTextHandler(&log, nil))
+	s := r.attach()
+	s.must(23, 64, ncp.TypeUser, "SUPERVISOR", "supervisor", "hunter2")
+	s.want(0, s.tryLogin(ncp.TypeUser, "SUPERVISOR", "hunter2"))
+	s.want(0, s.writeText(s.createPath("SYS:PAY.DBF"), 16, "hunter2"))
+	s.must(17, 0, "hunter2")
+	s.want(ncp.ErrNoSuchObject, s.code(23, 53, ncp.TypeUser, "NEW\nLINE"))
+	s.want(ncp.ErrUnknownCall, s.code(87, 6))
+	got := log.String()
+	for _, want := range []string{
+		`request="23/24 Log in (keyed) 0001 'SUPERVISOR'" result=ok`,
+		`request="73 Write to a file 00 000001000000 00000010 0007" result=ok`,
+		`'NEW\nLINE'" result="no such object (NetWare code FC)"`,
+		`request=87/6`,
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in:\n%s", want, got)
+		}
+	}
+	if strings.Count(got, "msg=call") != 9 || strings.Contains(got, "hunter2") || strings.Contains(got, "'supervisor'") {
+		t.Errorf("the trace is:\n%s", got)
+	}
+}
