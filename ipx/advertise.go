@@ -3,6 +3,7 @@ package ipx
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 )
@@ -29,7 +30,15 @@ const (
 	newsInterval = 100 * time.Millisecond
 )
 
-func (r *Router) listening(now time.Time) bool { return now.Before(r.listenUntil) }
+// startUp begins the time in which another server of our name comes first.
+func (r *Router) startUp(ports ...*port) {
+	until := time.Now().Add(listenTime + rand.N(listenJitter))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range ports {
+		p.listenUntil = until
+	}
+}
 
 // pause reports false if ctx ended first.
 func pause(ctx context.Context, d time.Duration) bool {
@@ -56,7 +65,7 @@ type advertiser struct {
 func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struct{}) {
 	a := &advertiser{router: r, cable: c}
 	defer a.goodbye(ctx)
-	a.listen(ctx, r.listenUntil)
+	a.listen(ctx)
 	ticker := time.NewTicker(advertiseInterval)
 	defer ticker.Stop()
 	for everything := true; ctx.Err() == nil; {
@@ -68,7 +77,7 @@ func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struc
 		case <-ticker.C:
 			everything = true
 		case <-recovered: // perhaps on another cable
-			a.listen(ctx, time.Now().Add(listenTime))
+			a.listen(ctx)
 			everything = true
 		case <-ctx.Done():
 		}
@@ -77,7 +86,14 @@ func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struc
 
 // listen asks who is there. It asks from network 0, since NetWare complains of
 // a router that has another number for the cable.
-func (a *advertiser) listen(ctx context.Context, until time.Time) {
+func (a *advertiser) listen(ctx context.Context) {
+	a.router.mu.RLock()
+	until := a.cable.port.listenUntil
+	a.router.mu.RUnlock()
+	if time.Now().Before(until) {
+		// Nobody heard what we said, and taking it back could withdraw a namesake.
+		a.routes, a.services = nil, nil
+	}
 	kind := uint16(ServiceAll)
 	for range probes {
 		a.broadcast(0, SocketRIP, AppendRIPRequest(nil, AllNetworks))
@@ -185,11 +201,15 @@ func (r *Router) sendFromCard(c *cable, network Network, to Station, socket Sock
 	r.write(p, AppendPacket(p.out[:0], packetType, Addr{network, p.link.Node(), socket}, to.Addr, payload), to.hop)
 }
 
-// relayRecoveries tells each of a port's cables when its link has come back.
-func relayRecoveries(ctx context.Context, link Recoverer, cables []chan struct{}) {
-	for recovered := link.Recovered(); ; {
+// relayRecoveries tells each of a port's cables when its link has come back. A
+// link that has never carried anything is only now starting up.
+func (r *Router) relayRecoveries(ctx context.Context, p *port, recovered <-chan struct{}, cables []chan struct{}) {
+	for {
 		select {
 		case <-recovered:
+			if first := p.firstHeard.Load(); first == nil || time.Since(*first) < listenTime {
+				r.startUp(p)
+			}
 			for _, c := range cables {
 				signal(c)
 			}

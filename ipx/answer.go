@@ -123,8 +123,9 @@ func (a *answer) flush() {
 // isProbe reports whether a request for everything comes from another router
 // while we are still listening. It gets no answer, or two servers that start
 // together would each give way to the other. It hears our broadcast instead.
-func (r *Router) isProbe(in *arrival) bool {
-	return in.source.Socket == in.packet.Destination().Socket && r.listening(time.Now())
+// The caller holds Router.mu.
+func (in *arrival) isProbe() bool {
+	return in.source.Socket == in.packet.Destination().Socket && time.Now().Before(in.cable.port.listenUntil)
 }
 
 func (r *Router) receiveRIP(in *arrival) {
@@ -150,7 +151,7 @@ func (r *Router) receiveRIP(in *arrival) {
 				a.addRoute(route)
 			}
 		}
-	} else if !r.isProbe(in) {
+	} else if !in.isProbe() {
 		r.eachRoute(in.cable, a.addRoute)
 	}
 	r.mu.RUnlock()
@@ -177,7 +178,7 @@ func (r *Router) receiveSAP(in *arrival) {
 	}
 	a := r.beginAnswer(in, SocketSAP, uint16(op)+1) // each response follows its query
 	r.mu.RLock()
-	if op == SAPGeneralQuery && !r.isProbe(in) {
+	if op == SAPGeneralQuery && !in.isProbe() {
 		r.eachService(in.cable, kind, a.addService)
 	} else if op == SAPNearestQuery && !r.noNearestReplies {
 		if s, ok := r.nearest(in.cable, kind); ok {

@@ -2,6 +2,7 @@ package ipx
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"sync/atomic"
 	"time"
@@ -80,7 +81,6 @@ func (r *Router) hearNumber(from party, number Network, now time.Time) {
 		r.log.Info("network number learned", "link", c.port.name, "frame", c.framing, "number", number, "was", c.network(), "from", from.node)
 		r.renumber(c, number, Learned, now)
 		c.teacher, c.taught = from.node, now
-		delete(r.conflicts, conflictKey{numberConflict, from})
 	}
 }
 
@@ -89,6 +89,7 @@ func (r *Router) renumber(c *cable, number Network, origin Origin, now time.Time
 	r.own[number] = c
 	c.previous.Store(c.number.Swap(uint32(number)))
 	c.origin, c.renumbered = origin, now
+	maps.DeleteFunc(r.conflicts, func(key conflictKey, _ conflict) bool { return key.kind == numberConflict && key.party.cable == c })
 	r.spreadNews()
 	signal(r.changed)
 }

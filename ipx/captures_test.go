@@ -2,17 +2,22 @@ package ipx_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/gopacket"
 	"github.com/google/gopacket/pcapgo"
 
 	"ncpd/ipx"
+	"ncpd/nic"
 )
 
 // publicCapture returns the frames of a capture from someone else's network.
@@ -109,5 +114,77 @@ func TestEncodesAsARealServerDoes(t *testing.T) {
 	server := ipx.Service{Type: ipx.ServiceFileServer, Name: "GNPLOTENET", Addr: ipx.Addr{Network: 0xB, Node: ipx.InternalNode, Socket: ipx.SocketNCP}, Hops: 1}
 	if got := ipx.AppendSAPResponse(nil, ipx.SAPGeneralResponse, server); !bytes.HasPrefix(advert.Packet.Payload(), got) {
 		t.Errorf("SAP entry %x does not start %x", got, advert.Packet.Payload())
+	}
+}
+
+// A playback is a link that hears only what it is given.
+type playback struct {
+	ipx.Link
+	frames chan []byte
+}
+
+func (l playback) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
+	b, open := <-l.frames
+	if !open {
+		return nil, ipx.Hop{}, net.ErrClosed
+	}
+	frame, err := ipx.ParseFrame(buf[:copy(buf, b)])
+	return frame.Packet, ipx.Hop{Framing: frame.Framing, Node: frame.Source}, err
+}
+
+func (l playback) Close() error {
+	close(l.frames)
+	return l.Link.Close()
+}
+
+func TestCapturesPlayedAtARouter(t *testing.T) {
+	type outcome struct {
+		learned                    string
+		routes, services, stations int
+	}
+	for _, c := range []struct {
+		name   string
+		frames int // from the start; 0 for all
+		vlan   uint16
+		want   outcome
+	}{
+		{"netware-server-sap-rip.pcap", 42, 0, outcome{"Ethernet_802.2 0000000A", 4, 3, 26}}, // up to its shutdown
+		{"netware-server-sap-rip.pcap", 0, 0, outcome{"Ethernet_802.2 0000000A", 2, 0, 51}},
+		{"four-frame-types-sap.pcap", 0, 0, outcome{"", 0, 0, 4}},
+		{"vlan-ipx.pcap", 0, 10, outcome{"Ethernet_II 00050A00", 549, 1, 0}},
+		{"print-servers-sap.pcap", 0, 0, outcome{"", 0, 77, 10}},
+		{"wireshark-ipx_rip.pcap", 0, 0, outcome{"Ethernet_802.3 00000028", 1, 0, 0}},
+		{"novell_eth2_netbios.pcapng", 0, 0, outcome{}},
+		{"novell_llc_netbios.pcapng", 0, 0, outcome{}},
+		{"novell_raw_netbios.pcapng", 0, 0, outcome{}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			frames := publicCapture(t, c.name)
+			synctest.Test(t, func(t *testing.T) {
+				link := playback{nic.NewCable().Attach(), make(chan []byte)}
+				port := ipx.Port{Link: link, Networks: networks, Origins: map[ipx.Framing]ipx.Origin{}}
+				for f := range networks {
+					port.Origins[f] = ipx.Made
+				}
+				router := startRouter(t, port)
+				settle()
+				for _, b := range frames[:cmp.Or(c.frames, len(frames))] {
+					if frame, _ := ipx.ParseFrame(b); frame.VLAN == c.vlan {
+						link.frames <- b
+					}
+				}
+				settle()
+				s := router.Status()
+				got := outcome{"", len(s.Routes), len(s.Services), len(s.Stations)}
+				for _, n := range s.Networks {
+					if n.Origin == ipx.Learned {
+						got.learned += fmt.Sprint(n.Framing, " ", n.Network)
+					}
+				}
+				if got != c.want || len(s.Conflicts) > 0 || len(router.callers) > 0 || router.Drops()["malformed"] > 0 {
+					t.Errorf("got %+v, want %+v; conflicts %v, callers %v, drops %v", got, c.want, s.Conflicts, router.callers, router.Drops())
+				}
+			})
+		})
 	}
 }

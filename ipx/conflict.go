@@ -54,14 +54,14 @@ func (r *Router) conflict(kind conflictKind, with party, now time.Time, format s
 // hearOurName takes an advert for a file server of our name. The caller holds r.mu.
 func (r *Router) hearOurName(from party, s Service, now time.Time) {
 	p := from.cable.port
-	// With our address and a router's extra hop, it is our own advert, perhaps
+	// With our network and a router's extra hop, it is our own advert, perhaps
 	// from before a crash. With 1 hop it is a copy of this server.
-	relayed := s.Addr == r.service.Addr && (s.Hops > internalHops || from.node == p.link.Node())
+	relayed := s.Addr.Network == r.internal && (s.Hops > internalHops || from.node == p.link.Node())
 	switch {
 	case s.Hops >= Unreachable || relayed:
 		delete(r.conflicts, conflictKey{nameConflict, from})
 		r.reviewWithholding(p)
-	case p.withheld || r.listening(now):
+	case p.withheld || now.Before(p.listenUntil):
 		if r.conflict(nameConflict, from, now, "advertises a server named %q at %v, which was there first, so this server is not advertised on that link: "+
 			"rename one of them, or stop the other and this one takes over", r.service.Name, s.Addr) {
 			p.withheld = true

@@ -54,12 +54,12 @@ func (r *Router) forward(in *arrival, to Addr) bool {
 // that does not know it. The caller holds r.mu.
 func (r *Router) vouch(in *arrival) bool {
 	c, source := in.cable, in.source
-	if c.goesBy(source.Network) && in.hop.isNode(source.Node) {
+	if c.goesBy(source.Network) && in.hop.Node == source.Node {
 		if c.framing == Tunnel { // DOSBox sends whatever the program left here
 			in.packet[offsetHops] = 0
 		}
 		in.packet.setNetwork(offsetSource, c.network())
-		return source.Node != c.port.link.Node() || in.hop.Node == source.Node
+		return true
 	}
 	// No router speaks for a station on another of our links.
 	if own := r.own[source.Network]; own != nil && own.port != c.port {

@@ -10,10 +10,6 @@ type Hop struct {
 	Endpoint netip.AddrPort // the neighbour's UDP address on a tunnel; otherwise zero
 }
 
-// isNode reports whether the neighbour is a station itself. Someone else's hub
-// passes its clients' packets on as a cable does, not as a router.
-func (h Hop) isNode(station Node) bool { return h.Node == station || h.Framing == Tunnel }
-
 // A Link carries IPX packets to and from one cable, real or not. Like the
 // cable, it may lose them.
 //

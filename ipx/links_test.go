@@ -43,7 +43,7 @@ func testAnswers(t *testing.T, card, workstation ipx.Link) {
 				for err == nil && p.Destination().Node == ipx.Broadcast {
 					p, hop, err = workstation.Read(buf)
 				}
-				if err != nil || hop.Framing != f || hop.Node != card.Node() || !bytes.Equal(p.Payload(), c.answer) {
+				if err != nil || hop.Framing != f || hop.Node != card.Node() && f != ipx.Tunnel || !bytes.Equal(p.Payload(), c.answer) {
 					t.Fatalf("%v, socket %v: got %x by %v, %v", f, c.to.Socket, p, hop, err)
 				}
 			})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,9 +25,7 @@ type Router struct {
 	changed          chan struct{} // onChange is due
 	drops            [dropReasonCount]atomic.Uint64
 
-	// Read-only once Run has begun.
-	handlers    map[Socket]func(Station, []byte)
-	listenUntil time.Time
+	handlers map[Socket]func(Station, []byte) // read-only once Run has begun
 
 	// mu guards the fields below, and is taken before a port's. Packets to the
 	// internal address, and their replies, do not need it.
@@ -42,10 +39,15 @@ type Router struct {
 }
 
 type port struct {
-	link     Link
-	name     string
-	cables   [framingCount]*cable // nil for a framing that is not served
-	withheld bool                 // guarded by Router.mu
+	link   Link
+	name   string
+	cables [framingCount]*cable // nil for a framing that is not served
+
+	firstHeard atomic.Pointer[time.Time]
+
+	// Guarded by Router.mu.
+	listenUntil time.Time // the end of start-up
+	withheld    bool
 
 	// The reader's own.
 	arrival     arrival
@@ -145,7 +147,7 @@ func (r *Router) write(p *port, packet Packet, to Hop) {
 func (r *Router) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r.listenUntil = time.Now().Add(listenTime + rand.N(listenJitter))
+	r.startUp(r.ports...)
 
 	failures := make([]error, len(r.ports))
 	var readers, others sync.WaitGroup
@@ -160,7 +162,7 @@ func (r *Router) Run(ctx context.Context) error {
 			}
 		}
 		if link, ok := p.link.(Recoverer); ok {
-			others.Go(func() { relayRecoveries(ctx, link, recoveries) })
+			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered(), recoveries) })
 		}
 		readers.Go(func() {
 			err := r.read(p)
@@ -198,6 +200,9 @@ func (r *Router) read(p *port) error {
 		case hop.Framing >= framingCount || p.cables[hop.Framing] == nil:
 			r.drop(dropFraming)
 		default:
+			if p.firstHeard.Load() == nil {
+				p.firstHeard.Store(new(time.Now()))
+			}
 			p.arrival = arrival{packet, packet.Source(), p.cables[hop.Framing], hop}
 			r.dispatch(&p.arrival)
 		}
@@ -214,7 +219,7 @@ type arrival struct {
 
 // onCable reports whether the packet is the neighbour's own, not one that it routed.
 func (in *arrival) onCable() bool {
-	return in.hop.isNode(in.source.Node) && (in.packet.hops() == 0 || in.cable.goesBy(in.source.Network))
+	return in.hop.Node == in.source.Node && (in.packet.hops() == 0 || in.cable.goesBy(in.source.Network))
 }
 
 func (in *arrival) party() party { return party{in.cable, in.hop.Node} }
@@ -231,9 +236,10 @@ func (r *Router) dispatch(in *arrival) {
 		return
 	}
 	to := in.packet.Destination()
-	routing := to.Socket == SocketRIP || to.Socket == SocketSAP
+	// A neighbour's RIP and SAP may name the cable by a number that we have yet to learn.
+	neighbourly := (to.Socket == SocketRIP || to.Socket == SocketSAP) && (to.Node == Broadcast || to.Node == in.cable.port.link.Node())
 	switch {
-	case to.Network == r.internal && to.Node == InternalNode, to.Node == Broadcast && routing:
+	case to.Network == r.internal && to.Node == InternalNode, neighbourly:
 		r.deliver(in, to.Socket)
 	case to.Node == Broadcast && in.packet.Type() == typePropagated:
 		r.propagate(in)

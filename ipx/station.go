@@ -98,7 +98,7 @@ func (in *arrival) caller() Station {
 // present returns the address by which a caller knows itself now. The caller holds p.mu.
 func (p *port) present(to Station) Addr {
 	s := p.stations[stationKey{to.hop.Framing, to.Addr.Node}]
-	if s.knownAs == to.Addr.Network && s.claimed != 0 && to.hop.isNode(to.Addr.Node) {
+	if s.knownAs == to.Addr.Network && s.claimed != 0 && to.hop.Node == to.Addr.Node {
 		to.Addr.Network = s.claimed
 	}
 	return to.Addr

@@ -3,6 +3,7 @@ package daemon
 import (
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"strings"
 
@@ -12,35 +13,33 @@ import (
 )
 
 const (
-	networkBucket = store.Bucket("networks")
-	internalKey   = "internal"
+	internalKey = "internal"
+	// highestNetwork is below the two numbers that NetWare reserves.
+	highestNetwork = 0xFFFFFFFD
 )
+
+// networkBuckets keeps each number in the bucket of its origin.
+var networkBuckets = map[ipx.Origin]store.Bucket{ipx.Made: "networks", ipx.Learned: "learned networks"}
 
 func networkKey(link string, framing ipx.Framing) string { return link + " " + framing.String() }
 
-// numbering gives out network numbers: a configured one, or else the one that
-// was made before, or else a new one.
-type numbering struct {
-	configured, kept, made map[string]ipx.Network
-	taken                  map[ipx.Network]bool
+type networkNumber struct {
+	network ipx.Network
+	origin  ipx.Origin
 }
 
-func (n *numbering) number(key string) ipx.Network {
-	if number, ok := n.configured[key]; ok {
-		delete(n.configured, key)
-		return number
-	}
-	number := n.kept[key]
-	for number == 0 || n.taken[number] {
-		number = ipx.Network(1 + rand.Uint32N(uint32(ipx.AllNetworks)-1))
-		n.made[key] = number
-	}
-	n.taken[number] = true
-	return number
+// numbering gives out network numbers: a configured one, or else the one that
+// was learned or made before, or else a new one.
+type numbering struct {
+	store      *store.Store
+	configured map[string]ipx.Network
+	kept       map[string]networkNumber // as in the store
+	unsaved    map[string]networkNumber
+	taken      map[ipx.Network]bool
 }
 
 func loadNumbering(s *store.Store, settings config.Config) (*numbering, error) {
-	n := &numbering{map[string]ipx.Network{}, map[string]ipx.Network{}, map[string]ipx.Network{}, map[ipx.Network]bool{}}
+	n := &numbering{s, map[string]ipx.Network{}, map[string]networkNumber{}, map[string]networkNumber{}, map[ipx.Network]bool{}}
 	if settings.InternalNetwork.Network != 0 {
 		n.configured[internalKey] = settings.InternalNetwork.Network
 	}
@@ -54,20 +53,39 @@ func loadNumbering(s *store.Store, settings config.Config) (*numbering, error) {
 	for _, number := range n.configured {
 		n.taken[number] = true
 	}
-	return n, s.Each(networkBucket, func(key, record []byte) error {
-		var number ipx.Network
-		err := store.Decode(record, func(c *store.Codec) { store.Number(c, &number) })
-		n.kept[string(key)] = number
-		return err
-	})
+	for origin, bucket := range networkBuckets {
+		err := s.Each(bucket, func(key, record []byte) error {
+			number := networkNumber{origin: origin}
+			err := store.Decode(record, number.fields)
+			n.kept[string(key)] = number
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return n, nil
 }
 
-func numberNetworks(s *store.Store, links []ipx.Link, settings config.Config, log *slog.Logger) (ipx.Network, []ipx.Port, error) {
-	n, err := loadNumbering(s, settings)
-	if err != nil {
-		return 0, nil, err
+func (n *networkNumber) fields(c *store.Codec) { store.Number(c, &n.network) }
+
+func (n *numbering) number(key string) networkNumber {
+	if network, ok := n.configured[key]; ok {
+		delete(n.configured, key)
+		return networkNumber{network, ipx.Configured}
 	}
-	internal := n.number(internalKey)
+	number := n.kept[key]
+	for number.network == 0 || n.taken[number.network] {
+		number = networkNumber{ipx.Network(1 + rand.Uint32N(highestNetwork)), ipx.Made}
+		n.unsaved[key] = number
+	}
+	n.taken[number.network] = true
+	return number
+}
+
+// assign returns the internal network, and the links with their numbers.
+func (n *numbering) assign(links []ipx.Link, log *slog.Logger) (ipx.Network, []ipx.Port, error) {
+	internal := n.number(internalKey).network
 	var ports []ipx.Port
 	seen := map[string]int{}
 	for _, link := range links {
@@ -75,11 +93,12 @@ func numberNetworks(s *store.Store, links []ipx.Link, settings config.Config, lo
 		if seen[name]++; seen[name] > 1 { // two tunnels on port 0
 			name = fmt.Sprintf("%s#%d", name, seen[name])
 		}
-		port := ipx.Port{Link: link, Networks: map[ipx.Framing]ipx.Network{}}
+		port := ipx.Port{Link: link, Name: name, Networks: map[ipx.Framing]ipx.Network{}, Origins: map[ipx.Framing]ipx.Origin{}}
 		var numbers []string
 		for _, framing := range link.Framings() {
-			port.Networks[framing] = n.number(networkKey(name, framing))
-			numbers = append(numbers, fmt.Sprintf("%s %s", framing, port.Networks[framing]))
+			number := n.number(networkKey(name, framing))
+			port.Networks[framing], port.Origins[framing] = number.network, number.origin
+			numbers = append(numbers, fmt.Sprintf("%s %s (%s)", framing, number.network, number.origin))
 		}
 		ports = append(ports, port)
 		log.Info("link", "name", name, "networks", strings.Join(numbers, ", "))
@@ -87,9 +106,36 @@ func numberNetworks(s *store.Store, links []ipx.Link, settings config.Config, lo
 	for key := range n.configured {
 		log.Warn("a [[network]] table fits no open link: spell its link and frame as the lines above do", "table", key)
 	}
-	return internal, ports, s.Update(func(tx *store.Tx) error {
-		for key, number := range n.made {
-			tx.Put(networkBucket, []byte(key), store.Encode(func(c *store.Codec) { store.Number(c, &number) }))
+	return internal, ports, n.save()
+}
+
+// follow keeps the numbers that the router has changed.
+func (n *numbering) follow(networks []ipx.NetworkStatus) error {
+	for _, s := range networks {
+		key, number := networkKey(s.Link, s.Framing), networkNumber{s.Network, s.Origin}
+		if s.Origin != ipx.Configured && n.kept[key] != number {
+			n.unsaved[key] = number
+		}
+	}
+	return n.save()
+}
+
+// save tries once: a store that has failed stays so until a restart.
+func (n *numbering) save() error {
+	if len(n.unsaved) == 0 {
+		return nil
+	}
+	maps.Copy(n.kept, n.unsaved)
+	defer clear(n.unsaved)
+	return n.store.Update(func(tx *store.Tx) error {
+		for key, number := range n.unsaved {
+			for origin, bucket := range networkBuckets {
+				if origin == number.origin {
+					tx.Put(bucket, []byte(key), store.Encode(number.fields))
+				} else {
+					tx.Delete(bucket, []byte(key))
+				}
+			}
 		}
 		return nil
 	})
