@@ -53,28 +53,12 @@ func (u User) Erase(p Path, search Attributes) error {
 			return ncp.ErrNoDeleteRights
 		case n.readOnly():
 			return ncp.ErrAllReadOnly
+		case n.attributes()&DeleteInhibit != 0:
+			return ncp.ErrNoDeleteRights
 		case u.inUse(n):
 			return ncp.ErrAllFilesInUse
 		}
-		err := dir.remove(n.entry, p.v.root.Remove)
-		if err == nil {
-			err = p.v.records.move(n.path, Path{}, false)
-		}
-		return p.v.refusal(err, ncp.ErrNoDeleteRights)
-	})
-}
-
-// SetAttributes sets the attributes of all that fits p's last name and the search attributes.
-func (u User) SetAttributes(p Path, search, attributes Attributes) error {
-	dir, pattern, err := u.enterParent(p)
-	if err != nil {
-		return err
-	}
-	return u.changeEach(dir, pattern, dir.searchFor(pattern, search), func(n node) error {
-		if !u.rights(n.path).has(MayModify) {
-			return ncp.ErrNoModifyRights
-		}
-		return p.v.refusal(n.setAttributes(attributes), ncp.ErrNoModifyRights)
+		return p.v.refusal(n.remove(p.v.root.Remove), ncp.ErrNoDeleteRights)
 	})
 }
 
@@ -110,9 +94,8 @@ func (u User) Rename(from Path, search Attributes, to Path) error {
 // rename needs the volume's change lock.
 func (u User) rename(n node, target directory, name string) error {
 	v, to := n.path.v, target.path.child(name)
-	moves := target.path != n.in.path
 	switch {
-	case !u.rights(n.path).has(MayModify), moves && !u.rights(to).has(MayCreate):
+	case !u.mayRename(n, to), n.attributes()&RenameInhibit != 0, v.records.any(n.path, record.isQueue):
 		return ncp.ErrNoRenameRights
 	case !legalName(name):
 		return ncp.ErrBadFileName
@@ -126,11 +109,25 @@ func (u User) rename(n node, target directory, name string) error {
 	if _, taken := target.find(name); taken || err == nil {
 		return ncp.ErrAllNamesExist
 	}
-	switch err = n.in.move(n.entry, target.listing, name); {
-	case errors.Is(err, fs.ErrExist):
+	if err = n.move(target, name); errors.Is(err, fs.ErrExist) {
 		return ncp.ErrAllNamesExist
-	case err == nil:
-		err = v.records.move(n.path, to, n.stat.IsDir())
 	}
 	return v.refusal(err, ncp.ErrNoRenameRights)
+}
+
+// mayRename asks of a move what copying and erasing would take as well, since
+// the user may have more rights in the other directory.
+func (u User) mayRename(n node, to Path) bool {
+	needed := MayModify
+	if to.Parent() == n.in.path {
+		return u.rights(n.path).has(needed) && (u.Supervisor || !inQueueDirectory(to))
+	}
+	needed |= MayRead | MayErase
+	if n.stat.IsDir() {
+		needed |= MayScan
+		if to.v.records.any(n.path, record.restricts) {
+			needed |= Supervisory // some of what it holds may be closed to the user
+		}
+	}
+	return u.rights(n.path).has(needed) && u.rightsToMake(to).has(MayCreate)
 }

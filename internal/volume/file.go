@@ -20,6 +20,7 @@ type File struct {
 	share    *lock.Open
 	path     Path
 	hostPath string
+	user     ncp.ObjectID
 	mode     Mode
 	mayDate  bool
 
@@ -134,15 +135,12 @@ func (f *File) Sync() error {
 	return f.path.v.refusal(err, ncp.ErrIO)
 }
 
-// SetModified dates the file with a wall clock's reading, taken to be in the
-// volume's time zone.
-func (f *File) SetModified(clock time.Time) error {
+// SetModified dates the file.
+func (f *File) SetModified(stamp Stamp) error {
 	if !f.mayDate {
 		return ncp.ErrNoWriteRights
 	}
-	year, month, day := clock.Date()
-	hour, minute, second := clock.Clock()
-	dated := time.Date(year, month, day, hour, minute, second, 0, f.path.v.location)
+	dated := stamp.in(f.path.v.location)
 	if err := f.date(dated); err != nil {
 		return f.path.v.refusal(err, ncp.ErrNoWriteRights)
 	}
@@ -170,22 +168,27 @@ func (f *File) Close() error {
 		dating = f.date(f.dated)
 	}
 	if f.written {
-		marking, syncing = f.markForArchive(), f.Sync()
+		marking, syncing = f.markUpdated(), f.Sync()
 	}
 	return f.path.v.refusal(cmp.Or(syncing, f.release(), dating, marking), ncp.ErrNoWriteRights)
 }
 
-// markForArchive sets the archive bit even if the mtime has come out the same.
-func (f *File) markForArchive() error {
+// markUpdated notes who wrote the file, and sets the archive bit even if the
+// mtime has come out the same.
+func (f *File) markUpdated() error {
 	v := f.path.v
-	if v.records.get(f.path).backedUp == 0 {
-		return nil
-	}
 	v.change.Lock()
 	defer v.change.Unlock()
-	kept := v.records.get(f.path)
-	kept.backedUp = 0
-	return v.records.set(f.path, kept)
+	err := v.records.edit(f.path, func(kept *facts) {
+		kept.backedUp = 0
+		if f.user != cmp.Or(kept.updater, kept.owner, ncp.Supervisor) {
+			kept.updater = f.user
+		}
+	})
+	if errors.Is(err, ncp.ErrNoMemory) {
+		return nil // it had no record, so its archive bit is set
+	}
+	return err
 }
 
 func (f *File) release() error {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"ncpd/bindery"
 	"ncpd/internal/lock"
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -32,10 +33,11 @@ func newFixture(t testing.TB, files ...string) *fixture {
 	f := &fixture{TB: t, data: t.TempDir()}
 	f.config = Config{SYS: f.host(""), Location: time.FixedZone("east", 5*3600), Log: slog.New(slog.DiscardHandler)}
 	locks := new(lock.Table)
-	stranger, clerk, supervisor = User{Locks: locks.Station(1)}, User{ID: 7, Locks: locks.Station(2)}, User{ID: 1, Supervisor: true, Locks: locks.Station(3)}
 	f.put(files...)
 	f.start()
 	t.Cleanup(f.stop)
+	stranger, clerk, supervisor = User{}, f.addUser("CLERK"), Operator
+	stranger.Locks, clerk.Locks, supervisor.Locks = locks.Station(1), locks.Station(2), locks.Station(3)
 	return f
 }
 
@@ -43,12 +45,28 @@ func (f *fixture) start() {
 	var err error
 	f.config.Store, err = store.Open(filepath.Join(f.data, "store"), time.Second, f.config.Log)
 	f.ok(err)
+	f.config.Bindery, err = bindery.Open(f.config.Store, "")
+	f.ok(err)
 	f.Set, err = Open(f.config)
 	f.ok(err)
 }
 
 func (f *fixture) stop()    { f.ok(errors.Join(f.Close(), f.config.Store.Close())) }
 func (f *fixture) restart() { f.stop(); f.start() }
+
+// addUser returns a new member of EVERYONE, who cannot open files.
+func (f *fixture) addUser(name string) User {
+	var id ncp.ObjectID
+	f.ok(f.config.Bindery.Change(ncp.Supervisor, func(e bindery.Editor) (err error) {
+		id, err = e.CreateUser(bindery.NameOf(name))
+		return err
+	}))
+	return f.User(id)
+}
+
+func setAttributes(u User, p Path, search, attributes Attributes) error {
+	return u.AlterEach(p, search, func(d *Details) { d.Attributes = attributes })
+}
 
 func (f *fixture) host(name string) string { return filepath.Join(f.data, "SYS", name) }
 

@@ -70,9 +70,10 @@ func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 		mode &^= lock.DenyRead // or a stranger could keep everyone from LOGIN.EXE
 	}
 	n, ok := dir.lookUp(name)
-	switch rights := u.rights(p); {
-	case !ok || !u.sees(p) || !n.fits(search&^Directory):
+	if !ok || !u.sees(p) || !n.fits(search&^Directory) {
 		return nil, Info{}, ncp.ErrFailure
+	}
+	switch rights := u.rightsToOpen(n); {
 	case mode&Read != 0 && !rights.has(MayRead):
 		return nil, Info{}, ncp.ErrNoOpenRights
 	case mode&Write != 0 && (!rights.has(MayWrite) || n.readOnly()):
@@ -89,6 +90,16 @@ func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 	return f, n.info(), nil
 }
 
+// rightsToOpen lets the maker of a file fill it with the Create right alone:
+// NETX closes a new file and opens it again before it writes.
+func (u User) rightsToOpen(n node) Rights {
+	rights := u.rights(n.path)
+	if rights.has(MayCreate) && n.stat.Size() == 0 && n.path.v.records.get(n.path).owner == u.ID {
+		rights |= MayRead | MayWrite
+	}
+	return rights
+}
+
 // Create makes an empty file and opens it for reading and writing, whatever its
 // attributes. One that exists is emptied if replace is set, and otherwise an error.
 func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, error) {
@@ -99,7 +110,11 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 		return nil, Info{}, err
 	}
 	n, exists := dir.lookUp(name)
-	switch rights := u.rights(p); {
+	rights := u.rightsToMake(p)
+	if exists {
+		rights = u.rights(p)
+	}
+	switch {
 	case !rights.has(MayCreate):
 		return nil, Info{}, ncp.ErrNoCreateRights
 	case !legalName(name):
@@ -108,10 +123,10 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 		return nil, Info{}, ncp.ErrFileInUse
 	case !exists:
 		n = node{in: dir, path: p}
-		n.entry, err = dir.add(name, p.v.createEmpty)
+		n.entry, err = dir.add(name, u.ID, p.v.createEmpty)
 	case !replace || n.stat.IsDir():
 		return nil, Info{}, ncp.ErrFailure
-	case !rights.has(MayErase):
+	case !rights.has(MayErase), n.attributes()&(DeleteInhibit|ReadOnly) == DeleteInhibit:
 		return nil, Info{}, ncp.ErrNoReplaceRights
 	case n.readOnly():
 		return nil, Info{}, ncp.ErrAllReadOnly
@@ -125,7 +140,10 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	}
 	f.nameUnsynced = !exists
 	// The old contents go last, when nothing else can fail.
-	if err = n.setAttributes(attributes | Archive); err == nil && exists {
+	old := n.info().Details
+	next := old
+	next.Attributes = n.possible(old.Attributes.WithDOS(uint8(attributes | Archive)))
+	if err = n.set(old, next); err == nil && exists {
 		if err = f.Truncate(0); err == nil {
 			n.stat, err = f.host.Stat()
 		}
@@ -182,5 +200,5 @@ func (u User) open(n *node, mode Mode, empties bool) (*File, error) {
 	}
 	v.open.count(n.path, +1)
 	mayDate := mode&Write != 0 || u.rights(n.path).has(MayModify)
-	return &File{host: host, share: share, path: n.path, hostPath: n.hostPath(), mode: mode, mayDate: mayDate}, nil
+	return &File{host: host, share: share, path: n.path, hostPath: n.hostPath(), user: u.ID, mode: mode, mayDate: mayDate}, nil
 }

@@ -28,12 +28,28 @@ func (p Path) Volume() (number uint8, name string) { return p.v.number, p.v.name
 // String returns the full path, such as SYS:PUBLIC/DOS.
 func (p Path) String() string { return p.v.name + ":" + p.names }
 
-func (p Path) child(name string) Path {
-	if p.names != "" {
-		name = p.names + "/" + name
+func (p Path) child(name string) Path { return Path{p.v, join(p.names, name)} }
+
+func join(names, name string) string {
+	if names == "" {
+		return name
 	}
-	return Path{p.v, name}
+	return names + "/" + name
 }
+
+func isSlash(r rune) bool { return r == '/' }
+
+// Top returns the top directory of p's volume.
+func (p Path) Top() Path { return p.v.top() }
+
+// Parent returns the directory that holds p. The top directory is its own.
+func (p Path) Parent() Path {
+	dir, _ := p.split()
+	return dir
+}
+
+// Names returns the names on the way from the top directory to p.
+func (p Path) Names() []string { return strings.FieldsFunc(p.names, isSlash) }
 
 // split returns p's directory and last name. The top directory is its own parent.
 func (p Path) split() (dir Path, name string) {

@@ -1,129 +1,243 @@
 package volume
 
 import (
-	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
-	"time"
 
+	"ncpd/bindery"
 	"ncpd/internal/store"
 	"ncpd/ncp"
 )
 
-// maxRecords bounds a volume's files and directories with unusual attributes.
-const maxRecords = 1_000_000
+// A volume's records. Owners and dates stop short, to leave room for rights.
+const (
+	maxRecords      = 1_100_000
+	maxLightRecords = 1_000_000
+)
 
-// A record is what the host cannot hold about a file or directory. Most have
-// the zero record, which is not stored.
+// A record is what the host cannot hold about a file or directory. The zero
+// record is not stored.
 type record struct {
-	attributes Attributes // without those that the host or backedUp decides
+	facts
+	trustees []Trustee // sorted by ID; replaced, never altered
+}
+
+type facts struct {
+	flags
 	// backedUp is the mtime, in Unix nanoseconds, at which the archive bit was
 	// cleared. Any later write, by a station or on the host, thus sets the bit.
-	backedUp int64
+	backedUp                    int64
+	owner, updater, archiver    ncp.ObjectID
+	created, accessed, archived Stamp
+}
+
+// flags are the facts that decide what stations can do.
+type flags struct {
+	attributes Attributes // without those that the host or backedUp decides
+	blocked    Rights     // what the inherited rights mask leaves out
+	provided   bool       // it has had its default trustees
+	queue      bool       // a queue keeps its jobs here
 }
 
 func (r *record) fields(c *store.Codec) {
 	store.Number(c, &r.attributes)
+	store.Number(c, &r.blocked)
+	c.Bool(&r.provided)
+	c.Bool(&r.queue)
 	store.Number(c, &r.backedUp)
+	for _, id := range []*ncp.ObjectID{&r.owner, &r.updater, &r.archiver} {
+		store.Number(c, id)
+	}
+	for _, date := range []*Stamp{&r.created, &r.accessed, &r.archived} {
+		store.Number(c, date)
+	}
+	store.List(c, &r.trustees, func(t *Trustee, c *store.Codec) {
+		store.Number(c, &t.ID)
+		store.Number(c, &t.Rights)
+	})
 }
 
-// stamp is never 0, which stands for "not backed up".
-func stamp(t time.Time) int64 { return t.UnixNano() | 1 }
+func (r record) isZero() bool { return r.facts == facts{} && len(r.trustees) == 0 }
+
+// vital reports whether changes to the record must be on disk before the reply.
+// The others are light: they go with the syncer, or with the next vital change.
+func (r record) vital() bool { return r.flags != flags{} || len(r.trustees) > 0 }
+
+func (r record) restricts() bool { return r.blocked != 0 || len(r.trustees) > 0 }
+
+func (r record) isQueue() bool { return r.queue }
 
 // records are a volume's records, by DOS path. Whoever changes them holds the
-// volume's change lock.
+// volume's change lock, except the deletion of an object.
 type records struct {
-	store  *store.Store
-	bucket store.Bucket
+	store   *store.Store
+	bindery *bindery.Bindery
+	bucket  store.Bucket
+	moving  store.Bucket // both paths of a rename that is under way
+	changed func()       // asks for a call of flush
 
-	mu     sync.RWMutex // guards byPath, which is what the store has committed
-	byPath map[string]record
+	mu    sync.RWMutex // guards the rest; only the committer reads the bindery under it
+	tree  tree
+	dirty map[string]bool // paths whose records the store lacks
 }
 
-func loadRecords(s *store.Store, volume string) (*records, error) {
-	r := &records{store: s, bucket: store.Bucket("files/" + volume), byPath: map[string]record{}}
-	return r, s.Each(r.bucket, func(key, value []byte) error {
+// key is never empty, which the store would refuse.
+func key(names string) []byte { return []byte("/" + names) }
+
+func namesOf(key []byte) string { return strings.TrimPrefix(string(key), "/") }
+
+func loadRecords(config Config, volume string) (*records, error) {
+	r := &records{
+		store: config.Store, bindery: config.Bindery,
+		bucket: store.Bucket("entries/" + volume), moving: store.Bucket("moving/" + volume),
+		tree: tree{byObject: map[ncp.ObjectID][]assignment{}}, dirty: map[string]bool{},
+	}
+	return r, r.store.Each(r.bucket, func(key, value []byte) error {
 		var loaded record
 		if err := store.Decode(value, loaded.fields); err != nil {
-			return fmt.Errorf("the stored attributes of %q: %w", key, err)
+			return err
 		}
-		r.byPath[string(key)] = loaded
+		// An object may have been dynamic, or deleted while the volume was absent.
+		loaded.trustees = slices.DeleteFunc(loaded.trustees, func(t Trustee) bool { return !r.exists(nil, t.ID) })
+		r.tree.put(namesOf(key), loaded)
 		return nil
 	})
+}
+
+func (r *records) exists(tx *store.Tx, id ncp.ObjectID) bool {
+	if r.bindery == nil {
+		return false
+	}
+	_, err := r.bindery.In(tx, ncp.Supervisor).Get(id)
+	return err == nil
 }
 
 func (r *records) get(p Path) record {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.byPath[p.names]
+	return r.tree.get(p.names)
 }
 
-func (r *records) set(p Path, next record) error {
+// any reports whether p's record, or one below it, passes a test.
+func (r *records) any(p Path, test func(record) bool) bool {
 	r.mu.RLock()
-	old, found := r.byPath[p.names]
-	full := len(r.byPath) >= maxRecords
-	r.mu.RUnlock()
-	if old == next {
-		return nil
-	}
-	if full && !found {
-		return ncp.ErrNoMemory
-	}
-	return r.commit(map[string]record{p.names: next})
+	defer r.mu.RUnlock()
+	b, exact := r.tree.nearest(p.names)
+	return exact && b.any(test)
 }
 
-// move makes the records of a file, or of a directory and all below it, follow
-// it to a new path. With the zero Path they are deleted.
-func (r *records) move(from, to Path, isDirectory bool) error {
-	changes := map[string]record{}
-	carry := func(names string, moved record) {
-		changes[names] = record{}
-		if !to.IsZero() {
-			changes[to.names+names[len(from.names):]] = moved
-		}
-	}
-	if !isDirectory {
-		if moved := r.get(from); moved != (record{}) || !to.IsZero() && r.get(to) != moved {
-			carry(from.names, moved)
-		}
-		return r.commit(changes)
-	}
-	r.mu.RLock()
-	for names, moved := range r.byPath {
-		if within(names, from.names) {
-			carry(names, moved)
-		} else if _, replaced := changes[names]; !replaced && !to.IsZero() && within(names, to.names) {
-			changes[names] = record{} // left by something that the host removed
-		}
-	}
-	r.mu.RUnlock()
-	return r.commit(changes)
+// put needs r.mu.
+func (r *records) put(names string, next record) {
+	r.tree.put(names, next)
+	r.dirty[names] = true
 }
 
-func (r *records) commit(changes map[string]record) error {
-	if len(changes) == 0 {
-		return nil
+// write needs r.mu. It leaves out trustees that are being deleted.
+func (r *records) write(tx *store.Tx, names string, deleted ncp.ObjectID) {
+	kept := r.tree.get(names)
+	kept.trustees = slices.DeleteFunc(slices.Clone(kept.trustees), func(t Trustee) bool { return t.ID == deleted || !r.exists(tx, t.ID) })
+	if kept.isZero() {
+		tx.Delete(r.bucket, key(names))
+	} else {
+		tx.Put(r.bucket, key(names), store.Encode(kept.fields))
 	}
+}
+
+// commit makes a change, which alters nothing if it fails, and puts it on disk
+// with all light ones before it.
+func (r *records) commit(change func(*store.Tx) error) error {
 	return r.store.Update(func(tx *store.Tx) error {
-		for names, next := range changes {
-			if next == (record{}) {
-				tx.Delete(r.bucket, []byte(names))
-			} else {
-				tx.Put(r.bucket, []byte(names), store.Encode(next.fields))
-			}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if err := change(tx); err != nil {
+			return err
 		}
-		tx.After(func() { r.publish(changes) })
+		for _, names := range slices.Sorted(maps.Keys(r.dirty)) { // bbolt is slow at many keys out of order
+			r.write(tx, names, 0)
+		}
+		r.dirty = map[string]bool{}
 		return nil
 	})
 }
 
-func (r *records) publish(changes map[string]record) {
+// change makes a change at once, and waits for the disk only if it is vital.
+func (r *records) change(vital bool, change func() error) error {
+	if vital {
+		return r.commit(func(*store.Tx) error { return change() })
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for names, next := range changes {
-		if next == (record{}) {
-			delete(r.byPath, names)
-		} else {
-			r.byPath[names] = next
-		}
+	err := change()
+	if len(r.dirty) > 0 {
+		r.changed()
 	}
+	return err
+}
+
+func (r *records) flush() error {
+	r.mu.RLock()
+	clean := len(r.dirty) == 0
+	r.mu.RUnlock()
+	if clean {
+		return nil
+	}
+	return r.commit(func(*store.Tx) error { return nil })
+}
+
+// edit changes the facts of a path.
+func (r *records) edit(p Path, edit func(*facts)) error {
+	old := r.get(p).facts
+	next := old
+	if edit(&next); next == old {
+		return nil
+	}
+	return r.change(next.flags != old.flags, func() error {
+		return r.replace(p.names, record{next, r.tree.get(p.names).trustees})
+	})
+}
+
+// replace is put within the limits.
+func (r *records) replace(names string, next record) error {
+	limit := maxLightRecords
+	if next.vital() {
+		limit = maxRecords
+	}
+	if r.tree.records >= limit && r.tree.get(names).isZero() {
+		return ncp.ErrNoMemory
+	}
+	r.put(names, next)
+	return nil
+}
+
+// drop needs r.mu.
+func (r *records) drop(names string) {
+	for below := range r.tree.below(names, every) {
+		r.put(below, record{})
+	}
+}
+
+// forget deletes the records of p and of all below it.
+func (r *records) forget(p Path) error {
+	return r.change(r.any(p, record.vital), func() error {
+		r.drop(p.names)
+		return nil
+	})
+}
+
+// forgetObject takes an object's trustee assignments into its deletion.
+func (r *records) forgetObject(tx *store.Tx, o bindery.Object) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, a := range r.tree.byObject[o.ID] {
+		r.write(tx, a.names, o.ID)
+	}
+	tx.OnPublish(func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, a := range slices.Backward(slices.Clone(r.tree.byObject[o.ID])) {
+			r.tree.put(a.names, r.tree.get(a.names).without(o.ID))
+		}
+	})
 }

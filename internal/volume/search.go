@@ -23,6 +23,9 @@ func (u User) Search(p Path, search Attributes, after Position) (Info, Position,
 		return Info{}, 0, err
 	}
 	for n := range dir.matching(u, pattern, search, int(after+1)) {
+		if !u.lists(n) {
+			continue
+		}
 		if n.slot < maxSlots {
 			return n.info(), Position(n.slot), nil
 		}

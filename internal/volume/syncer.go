@@ -21,7 +21,7 @@ const (
 var syncFile = (*os.File).Sync
 
 // A syncer puts on the disk what stations wrote and did not commit, and the
-// names that they changed. It sleeps while nothing changes.
+// names and records that they changed. It sleeps while nothing changes.
 type syncer struct {
 	v              *volume
 	wake           chan struct{}
@@ -42,6 +42,8 @@ func startSyncer(v *volume) *syncer {
 func (s *syncer) fileChanged(f *File) { s.note(func() { s.files[f] = struct{}{} }) }
 
 func (s *syncer) folderChanged(host string) { s.note(func() { s.folders[host] = struct{}{} }) }
+
+func (s *syncer) recordsChanged() { s.note(func() {}) }
 
 func (s *syncer) note(add func()) {
 	s.mu.Lock()
@@ -99,6 +101,7 @@ func (s *syncer) flush() {
 			return nil
 		})
 	}
+	group.Go(s.v.records.flush)
 	if err := group.Wait(); err != nil {
 		s.v.log.Error("what stations wrote may not be on the disk: check the disk", "error", err)
 	}

@@ -5,7 +5,6 @@
 package volume
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -32,30 +31,25 @@ const (
 type Config struct {
 	SYS      string // the host folder
 	Others   []Mount
-	Private  string // a host folder that no other volume may hold or lie in
-	Bindery  *bindery.Bindery
+	Private  string           // a host folder that no other volume may hold or lie in
+	Bindery  *bindery.Bindery // without one there are no trustees
 	Store    *store.Store
 	CodePage codepage.Page
 	Location *time.Location // of the files' dates; the host's if nil
 	Log      *slog.Logger
 }
 
-// A Mount makes a host folder a volume.
-type Mount struct {
-	Name     string
-	Folder   string
-	ReadOnly bool
-}
-
 // A Set is a server's volumes.
 type Set struct {
 	volumes []*volume
 	numbers directoryNumbers
+	bindery *bindery.Bindery
 }
 
 type volume struct {
 	number   uint8
 	name     string
+	readOnly bool
 	root     *os.Root
 	alphabet *alphabet
 	location *time.Location
@@ -75,43 +69,36 @@ func Open(config Config) (*Set, error) {
 	if err := config.CodePage.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Set{}
-	if err := s.mount("SYS", config.SYS, config); err != nil {
+	if err := checkFolders(config); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(config.SYS, folderMode); err != nil {
 		return nil, fmt.Errorf("volume SYS needs a folder that ncpd may write at %s: %w", config.SYS, err)
 	}
-	for _, name := range []string{"LOGIN", "PUBLIC", "SYSTEM", "MAIL"} {
-		if _, err := s.volumes[0].ensureDirectory(s.volumes[0].top().child(name)); err != nil {
-			s.Close()
-			return nil, fmt.Errorf("cannot make the folder %s in %s: %w: check the permissions, and that nothing else has that name", name, config.SYS, err)
-		}
+	s := &Set{bindery: config.Bindery}
+	if err := s.mountAll(config); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Set) mount(name, folder string, config Config) error {
-	records, err := loadRecords(config.Store, name)
-	if err != nil {
-		return err
+func (s *Set) mountAll(config Config) error {
+	for _, m := range append([]Mount{{Name: "SYS", Folder: config.SYS}}, config.Others...) {
+		if err := s.mount(m, config); err != nil {
+			return err
+		}
 	}
-	if err := os.MkdirAll(folder, folderMode); err != nil {
-		return err
+	for _, name := range []string{"LOGIN", "PUBLIC", "SYSTEM", "MAIL"} {
+		if _, err := s.volumes[0].ensureDirectory(s.volumes[0].top().child(name)); err != nil {
+			return fmt.Errorf("cannot make the folder %s in %s: %w: check the permissions, and that nothing else has that name", name, config.SYS, err)
+		}
 	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return err
+	for _, v := range s.volumes {
+		if s.bindery != nil {
+			s.bindery.OnDelete(v.records.forgetObject)
+		}
 	}
-	v := &volume{
-		number:   uint8(len(s.volumes)),
-		name:     name,
-		root:     root,
-		alphabet: newAlphabet(config.CodePage),
-		location: cmp.Or(config.Location, time.Local),
-		log:      cmp.Or(config.Log, slog.Default()).With("volume", name),
-		records:  records,
-	}
-	v.syncer = startSyncer(v)
-	s.volumes = append(s.volumes, v)
-	return nil
+	return s.providePublic()
 }
 
 // Close lets go of the host folders. Open files stay usable.
@@ -142,12 +129,23 @@ func (s *Set) Named(name string) (Path, error) {
 	return Path{}, ncp.ErrNoSuchVolume
 }
 
+// Roots returns the volumes' top directories, by number.
+func (s *Set) Roots() (tops []Path) {
+	for _, v := range s.volumes {
+		tops = append(tops, v.top())
+	}
+	return tops
+}
+
 // Login returns SYS:LOGIN.
 func (s *Set) Login() Path { return s.volumes[0].top().child("LOGIN") }
 
 // Space returns the size of the disk under p's volume, and how much is free, in bytes.
 func (p Path) Space() (total, free uint64, err error) {
 	total, free, err = diskSpace(p.v.root.Name())
+	if p.v.readOnly {
+		free = 0
+	}
 	return total, free, p.v.refusal(err, ncp.ErrIO)
 }
 

@@ -36,23 +36,23 @@ func TestRights(t *testing.T) {
 	f.is(f.tryCreate(clerk, "PUBLIC/A", true), ncp.ErrNoCreateRights)
 	f.is(clerk.Erase(file, 0), ncp.ErrNoDeleteRights)
 	f.is(clerk.Rename(file, 0, f.at("PUBLIC/B")), ncp.ErrNoRenameRights)
-	f.is(clerk.SetAttributes(file, 0, Hidden), ncp.ErrNoModifyRights)
-	f.is(clerk.MakeDirectory(f.at("PUBLIC/NEW")), ncp.ErrNoCreateRights)
+	f.is(setAttributes(clerk, file, 0, Hidden), ncp.ErrNoModifyRights)
+	f.is(clerk.MakeDirectory(f.at("PUBLIC/NEW"), AllRights), ncp.ErrNoCreateRights)
 	f.is(clerk.RemoveDirectory(dir), ncp.ErrNoDeleteRights)
 	f.is(clerk.RenameDirectory(dir, []byte("B")), ncp.ErrNoRenameRights)
 	opened, _, err := clerk.Open(file, 0, Read)
 	f.ok(err)
 	defer opened.Close()
 	f.is(opened.Truncate(0), ncp.ErrNoWriteRights)
-	f.is(opened.SetModified(time.Now()), ncp.ErrNoWriteRights)
+	f.is(opened.SetModified(StampOf(time.Now())), ncp.ErrNoWriteRights)
 	equal(t, f.contents("PUBLIC/A"), "PUBLIC/A")
 }
 
 func TestAttributesLastAndFollowRenames(t *testing.T) {
 	f := newFixture(t, "D/A")
 	const set = ReadOnly | Hidden | Shareable
-	f.ok(supervisor.SetAttributes(f.at("D/A"), 0, set))
-	f.ok(supervisor.SetAttributes(f.at("D"), 0, Hidden))
+	f.ok(setAttributes(supervisor, f.at("D/A"), 0, set))
+	f.ok(setAttributes(supervisor, f.at("D"), 0, Hidden))
 	equal(t, f.list(supervisor, "D/*", System), "")
 	f.ok(supervisor.Rename(f.at("D/A"), Hidden, f.at("D/B")))
 	f.ok(supervisor.RenameDirectory(f.at("D"), []byte("e")))
@@ -65,30 +65,43 @@ func TestAttributesLastAndFollowRenames(t *testing.T) {
 
 	f.is(closed(supervisor.Open(f.at("E/B"), Hidden, Write)), ncp.ErrNoWriteRights)
 	f.is(f.tryCreate(supervisor, "E/B", true), ncp.ErrAllReadOnly)
-	f.ok(supervisor.SetAttributes(f.at("E/B"), Hidden, Hidden))
+	f.ok(setAttributes(supervisor, f.at("E/B"), Hidden, Hidden))
 	f.ok(supervisor.Erase(f.at("E/B"), Hidden))
 	f.ok(supervisor.RemoveDirectory(f.at("E")))
 	f.restart()
-	equal(t, len(f.volumes[0].records.byPath), 0)
+	equal(t, f.volumes[0].records.any(f.at("E"), every), false)
 }
 
 func TestDatesAndTheArchiveBit(t *testing.T) {
 	f := newFixture(t, "A")
-	for _, year := range []int{1980, 2000, 2037, 2037} {
-		f.ok(supervisor.SetAttributes(f.at("A"), 0, 0))
+	for _, year := range []int{1980, 1999, 2000, 2038, 2039, 2079, 2080, 2080} {
+		f.ok(setAttributes(supervisor, f.at("A"), 0, 0))
 		equal(t, f.info("A", 0).Attributes, 0)
 		file := f.open("A", Write)
-		f.ok(file.SetModified(time.Date(year, 2, 3, 4, 5, 6, 0, time.UTC)))
+		f.ok(file.SetModified(StampOf(time.Date(year, 2, 3, 4, 5, 6, 0, time.UTC))))
 		_, err := file.WriteAt([]byte("later"), 0)
 		f.ok(err)
 		f.ok(file.Close())
 		info := f.info("A", 0)
-		equal(t, info.Modified, time.Date(year, 2, 3, 4, 5, 6, 0, f.config.Location))
+		want := time.Date(year, 2, 3, 4, 5, 6, 0, f.config.Location)
+		stat, err := os.Stat(f.host("A"))
+		f.ok(err)
+		equal(t, stat.ModTime().Unix(), want.Unix())
+		equal(t, info.Modified, StampOf(want))
 		equal(t, info.Attributes, Archive)
 	}
-	f.ok(supervisor.SetAttributes(f.at("A"), 0, 0))
+	f.ok(setAttributes(supervisor, f.at("A"), 0, 0))
 	f.put("A")
 	equal(t, f.info("A", 0).Attributes, Archive)
+}
+
+func TestStampRange(t *testing.T) {
+	for year, want := range map[int]string{
+		1970: "1980-01-01 00:00:00", 2000: "2000-02-28 23:59:58", 2038: "2038-02-28 23:59:58",
+		2079: "2079-02-28 23:59:58", 2200: "2107-12-31 23:59:58",
+	} {
+		equal(t, StampOf(time.Date(year, 2, 28, 23, 59, 59, 0, time.UTC)).in(time.UTC).Format(time.DateTime), want)
+	}
 }
 
 func TestCreate(t *testing.T) {
@@ -121,7 +134,7 @@ func TestWildcardEraseAndRenameReportWhatTheyLeave(t *testing.T) {
 	f.is(supervisor.Erase(f.at("D/*.BAK"), 0), ncp.ErrSomeFilesInUse)
 	f.is(supervisor.Rename(f.at("D"), 0, f.at("E")), ncp.ErrAllFilesInUse)
 	f.ok(file.Close())
-	f.ok(supervisor.SetAttributes(f.at("D/B.TXT"), 0, ReadOnly))
+	f.ok(setAttributes(supervisor, f.at("D/B.TXT"), 0, ReadOnly))
 	f.is(supervisor.Erase(all, 0), ncp.ErrSomeReadOnly)
 	f.is(supervisor.Erase(all, 0), ncp.ErrAllReadOnly)
 	f.is(supervisor.Erase(f.at("D/*.BAK"), 0), ncp.ErrFailure)
@@ -130,8 +143,8 @@ func TestWildcardEraseAndRenameReportWhatTheyLeave(t *testing.T) {
 
 func TestDirectories(t *testing.T) {
 	f := newFixture(t, "D/a")
-	f.is(supervisor.MakeDirectory(f.at("D")), ncp.ErrFailure)
-	f.is(supervisor.MakeDirectory(f.at("D*")), ncp.ErrBadDirName)
+	f.is(supervisor.MakeDirectory(f.at("D"), AllRights), ncp.ErrFailure)
+	f.is(supervisor.MakeDirectory(f.at("D*"), AllRights), ncp.ErrBadDirName)
 	f.is(supervisor.RemoveDirectory(f.at("D")), ncp.ErrDirectoryNotEmpty)
 	f.is(supervisor.RemoveDirectory(f.at("D/A")), ncp.ErrBadPath)
 	f.is(supervisor.RenameDirectory(f.at("D"), []byte("MAIL")), ncp.ErrAllNamesExist)

@@ -1,8 +1,8 @@
 package server
 
 import (
-	"math"
-	"strings"
+	"bytes"
+	"crypto/sha256"
 
 	"ncpd/internal/volume"
 	"ncpd/ncp"
@@ -14,7 +14,7 @@ func (c *conn) directory(handle uint8, wire []byte) (volume.Path, volume.Rights,
 	if err != nil {
 		return dir, 0, err
 	}
-	rights, err := c.volumeUser().Rights(dir)
+	rights, err := c.volumeUser().DirectoryRights(dir)
 	return dir, rights, err
 }
 
@@ -28,9 +28,13 @@ func (c *conn) allocateDirHandle(temporary bool) error {
 	if err != nil {
 		return err
 	}
-	number, err := c.files.addDir(dirHandle{dir, temporary, c.task})
+	return c.putDirHandle(dirHandle{dir, temporary, c.task}, rights)
+}
+
+func (c *conn) putDirHandle(dir dirHandle, rights volume.Rights) error {
+	number, err := c.files.addDir(dir)
 	c.out.U8(number)
-	c.out.U8(uint8(rights))
+	c.out.U8(oldRights(rights))
 	return err
 }
 
@@ -64,16 +68,17 @@ func (c *conn) getDirPath() error {
 
 func (c *conn) getDirRights() error {
 	_, rights, err := c.directory(c.in.U8(), c.in.Counted())
-	c.out.U8(uint8(rights))
+	c.out.U8(oldRights(rights))
 	return err
 }
 
 func (c *conn) createDirectory() error {
-	_, dir, err := c.attributesAndPath() // the byte is a rights mask, which is not kept
+	handle, mask := c.in.U8(), volume.Rights(c.in.U8())
+	dir, err := c.path(handle, c.in.Counted())
 	if err != nil {
 		return err
 	}
-	return c.volumeUser().MakeDirectory(dir)
+	return c.volumeUser().MakeDirectory(dir, mask)
 }
 
 func (c *conn) deleteDirectory() error {
@@ -92,61 +97,58 @@ func (c *conn) renameDirectory() error {
 	return c.volumeUser().RenameDirectory(dir, c.in.Counted())
 }
 
-func (c *conn) getVolumeNumber() error {
-	top, err := c.server.config.Volumes.Named(strings.TrimSuffix(string(ncp.BeforeNUL(c.in.Counted())), ":"))
+// A saved handle is the directory's number and a hash of its path, which tells
+// if the number has since gone to another.
+const savedHashSize = 12
+
+func savedHash(dir volume.Path) []byte {
+	hash := sha256.Sum256([]byte(dir.String()))
+	return hash[:savedHashSize]
+}
+
+func (c *conn) saveDirHandle() error {
+	dir, err := c.files.dir(c.in.U8())
 	if err == nil {
-		number, _ := top.Volume()
-		c.out.U8(number)
+		c.out.U16BE(c.server.config.Volumes.Number(dir.path))
+		c.out.Bytes(savedHash(dir.path))
 	}
 	return err
 }
 
-// getVolumeName gives an empty name for an unused number: that is how
-// programs list the volumes.
-func (c *conn) getVolumeName() error {
-	number := c.in.U8()
-	if number >= volume.MaxVolumes {
-		return ncp.ErrNoSuchVolume
+func (c *conn) restoreDirHandle() error {
+	dir, err := c.server.config.Volumes.Numbered(c.in.U16BE())
+	if err != nil || !bytes.Equal(c.in.Bytes(savedHashSize), savedHash(dir)) {
+		return ncp.ErrBadPath
 	}
-	var name string
-	if top, err := c.server.config.Volumes.Root(number); err == nil {
-		_, name = top.Volume()
+	rights, err := c.volumeUser().DirectoryRights(dir)
+	if err != nil {
+		return err
 	}
-	c.out.Counted(name)
-	return nil
+	return c.putDirHandle(dirHandle{path: dir}, rights)
 }
 
-func (c *conn) getVolumeByNumber() error {
+// getNumberedPath takes the number that File Search Initialize gave.
+func (c *conn) getNumberedPath() error {
 	top, err := c.server.config.Volumes.Root(c.in.U8())
 	if err != nil {
 		return err
 	}
-	return c.putVolume(top)
+	dir := top
+	if number := c.in.U16BE(); number != 0 {
+		if dir, err = c.server.config.Volumes.Numbered(number); err != nil || dir.Top() != top {
+			return ncp.ErrBadPath
+		}
+	}
+	_, err = c.volumeUser().DirectoryRights(dir)
+	c.out.Counted(dir.String())
+	return err
 }
 
-func (c *conn) getVolumeByHandle() error {
-	dir, err := c.files.dir(c.in.U8())
+func (c *conn) setDirInformation() error {
+	handle, created, owner, mask := c.in.U8(), c.oldStamp(), c.in.ID(), volume.Rights(c.in.U8())
+	dir, _, err := c.directory(handle, c.in.Counted())
 	if err != nil {
 		return err
 	}
-	return c.putVolume(dir.path)
-}
-
-// putVolume shows at most 65,535 clusters of 32 KiB, just under the 2 GiB that DOS can count.
-func (c *conn) putVolume(p volume.Path) error {
-	const sectorSize, sectorsPerCluster = 512, 64
-	clusters := func(size uint64) uint16 { return uint16(min(size/(sectorSize*sectorsPerCluster), math.MaxUint16)) }
-	total, free, err := p.Space()
-	if err != nil {
-		return err
-	}
-	_, name := p.Volume()
-	c.out.U16BE(sectorsPerCluster)
-	c.out.U16BE(clusters(total))
-	c.out.U16BE(clusters(free))
-	c.out.U16BE(math.MaxUint16) // directory slots, and the free ones: a host has no fixed number
-	c.out.U16BE(math.MaxUint16)
-	c.out.Padded(name, 16)
-	c.out.U16BE(0) // not removable
-	return nil
+	return c.volumeUser().Alter(dir, func(d *volume.Details) { d.Created, d.Owner, d.Mask = created, owner, mask })
 }

@@ -19,7 +19,7 @@ func (c *conn) startSearch() error {
 	c.out.U8(number)
 	c.out.U16BE(c.server.config.Volumes.Number(dir))
 	c.out.U16BE(uint16(volume.Start))
-	c.out.U8(uint8(rights))
+	c.out.U8(oldRights(rights))
 	return nil
 }
 
@@ -72,7 +72,7 @@ func (c *conn) scanDirectories() error {
 	var info volume.Info
 	var at volume.Position
 	if pattern.IsTop() && least == 1 {
-		info, err = pattern.DescribeVolume()
+		info, err = c.volumeUser().Describe(pattern)
 	} else {
 		info, at, err = c.volumeUser().Search(pattern, volume.Directory|evenHidden, volume.Start+volume.Position(least-1))
 	}
@@ -83,7 +83,7 @@ func (c *conn) scanDirectories() error {
 	}
 	c.out.Padded(info.Name, 16)
 	c.putDirectoryOrigin(info)
-	c.out.U8(uint8(volume.AllRights)) // the inherited rights mask
+	c.out.U8(oldRights(info.Mask))
 	c.out.U8(0)
 	c.out.U16BE(uint16(at) + 1)
 	return nil

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"slices"
 
 	"ncpd/internal/lock"
 	"ncpd/internal/volume"
@@ -9,22 +10,28 @@ import (
 )
 
 // Anyone may make these calls: the volume checks the rights of c.fileUser().
-var fileCalls = []call{
-	{18, 0, "Get volume information by number", "1", anyone, waits, (*conn).getVolumeByNumber},
+var fileCalls = slices.Concat(dosFileCalls, volumeCalls, entryCalls, trusteeCalls)
+
+var dosFileCalls = []call{
 	{22, 0, "Set directory handle", "1 1 s", anyone, waits, (*conn).setDirHandle},
 	{22, 1, "Get directory path", "1", anyone, 0, (*conn).getDirPath},
 	{22, 2, "Scan directory information", "1 2 s", anyone, waits, (*conn).scanDirectories},
 	{22, 3, "Get effective directory rights", "1 s", anyone, waits, (*conn).getDirRights},
-	{22, 5, "Get volume number", "s", anyone, 0, (*conn).getVolumeNumber},
-	{22, 6, "Get volume name", "1", anyone, 0, (*conn).getVolumeName},
 	{22, 10, "Create directory", "1 1 s", anyone, waits, (*conn).createDirectory},
 	{22, 11, "Delete directory", "1 1 s", anyone, waits, (*conn).deleteDirectory},
 	{22, 15, "Rename directory", "1 s s", anyone, waits, (*conn).renameDirectory},
 	{22, 18, "Allocate permanent directory handle", "1 1 s", anyone, waits, (*conn).allocatePermanentHandle},
 	{22, 19, "Allocate temporary directory handle", "1 1 s", anyone, waits, (*conn).allocateTemporaryHandle},
 	{22, 20, "Deallocate directory handle", "1", anyone, 0, (*conn).deallocateDirHandle},
-	{22, 21, "Get volume information by handle", "1", anyone, waits, (*conn).getVolumeByHandle},
 	{22, 22, "Allocate special temporary directory handle", "1 1 s", anyone, waits, (*conn).allocateTemporaryHandle},
+	{22, 23, "Save directory handle", "1", anyone, 0, (*conn).saveDirHandle},
+	{22, 24, "Restore directory handle", "14", anyone, waits, (*conn).restoreDirHandle},
+	{22, 25, "Set directory information", "1 4 4 1 s", anyone, waits, (*conn).setDirInformation},
+	{22, 26, "Get path of a directory number", "1 2", anyone, waits, (*conn).getNumberedPath},
+	{22, 46, "Rename or move", "1 1 1", anyone, waits, (*conn).renameOrMove},
+	{22, 49, "Open data stream", "1 1 1 1 s", anyone, waits, (*conn).openDataStream},
+	{23, 15, "Scan file information", "2 1 1 s", anyone, waits, (*conn).scanFileInformation},
+	{23, 16, "Set file information", "78 1 1 s", anyone, waits, (*conn).setFileInformation},
 	{24, 0, "End of job", "", anyone, 0, (*conn).endOfJob},
 	{59, 0, "Commit file", "1 6", anyone, waits, (*conn).commitFile},
 	{61, 0, "Commit file (old)", "1 6", anyone, waits, (*conn).commitFile},
@@ -44,6 +51,7 @@ var fileCalls = []call{
 	{75, 0, "Set file time and date", "1 6 2 2", anyone, waits, (*conn).setFileTime},
 	{76, 0, "Open file", "1 1 1 s", anyone, waits, (*conn).openFile},
 	{77, 0, "Create new file", "1 1 s", anyone, waits, (*conn).createNewFile},
+	{79, 0, "Set file extended attributes", "1 1 1 s", anyone, waits, (*conn).setExtendedAttributes},
 }
 
 // attributesAndPath reads what most calls on a name start with: a directory
@@ -79,6 +87,22 @@ func (c *conn) openFile() error {
 	return c.putOpened(func(u volume.User) (*volume.File, volume.Info, error) { return u.Open(p, search, mode) })
 }
 
+// openDataStream replies with the handle alone. DOS files have one stream.
+func (c *conn) openDataStream() error {
+	if c.in.U8() != 0 {
+		return ncp.ErrBadDataStream
+	}
+	start := len(c.out)
+	if err := c.openFile(); err != nil {
+		return err
+	}
+	opened := ncp.NewReader(c.out[start:])
+	handle := opened.FileHandle()
+	c.out = c.out[:start]
+	c.out.U32LE(handle)
+	return nil
+}
+
 // openFileOld has no access byte, so it gives as much as it may.
 func (c *conn) openFileOld() error {
 	search, p, err := c.attributesAndPath()
@@ -87,8 +111,11 @@ func (c *conn) openFileOld() error {
 	}
 	return c.putOpened(func(u volume.User) (*volume.File, volume.Info, error) {
 		file, info, err := u.Open(p, search, volume.Read|volume.Write|lock.Compatibility)
-		if errors.Is(err, ncp.ErrNoWriteRights) {
+		switch {
+		case errors.Is(err, ncp.ErrNoWriteRights):
 			return u.Open(p, search, volume.Read|lock.Compatibility)
+		case errors.Is(err, ncp.ErrNoOpenRights):
+			return u.Open(p, search, volume.Write|lock.Compatibility)
 		}
 		return file, info, err
 	})
@@ -125,13 +152,36 @@ func (c *conn) renameFiles() error {
 	return c.volumeUser().Rename(from, search, to)
 }
 
-func (c *conn) setFileAttributes() error {
-	attributes := volume.Attributes(c.in.U8())
+func (c *conn) renameOrMove() error {
+	handle, search := c.in.U8(), volume.Attributes(c.in.U8())
+	from, err := c.handlePath(handle)
+	if err != nil {
+		return err
+	}
+	to, err := c.handlePath(c.in.U8())
+	if err != nil {
+		return err
+	}
+	return c.volumeUser().Rename(from, search, to)
+}
+
+// alterFiles changes what fits the directory handle, search attributes and path that end the request.
+func (c *conn) alterFiles(edit func(*volume.Details)) error {
 	search, p, err := c.attributesAndPath()
 	if err != nil {
 		return err
 	}
-	return c.volumeUser().SetAttributes(p, search, attributes)
+	return c.volumeUser().AlterEach(p, search, edit)
+}
+
+func (c *conn) setFileAttributes() error {
+	first := c.in.U8()
+	return c.alterFiles(func(d *volume.Details) { d.Attributes = d.Attributes.WithDOS(first) })
+}
+
+func (c *conn) setExtendedAttributes() error {
+	second := volume.Attributes(c.in.U8()) << 8
+	return c.alterFiles(func(d *volume.Details) { d.Attributes = d.Attributes&^volume.Extended | second })
 }
 
 // openForSpool creates a file, or opens one for reading, with the station's

@@ -1,35 +1,18 @@
 package server
 
 import (
-	"time"
-
 	"ncpd/internal/volume"
-	"ncpd/ncp"
 )
+
+// NetWare 2's layouts of a directory entry, which the shells still use. They are big-endian.
 
 const (
-	firstDOSYear = 1980
-	lastDOSYear  = firstDOSYear + 127
-
-	entryNameSize  = 14
-	directoryStamp = 0xD1D1 // stands where a file has its time
+	entryNameSize   = 14
+	directoryMark   = 0xD1D1 // stands where a file has its time
+	fileInfoPadding = 56
 )
 
-// toDOSTime packs a wall clock as DOS does, or the nearest that DOS can show.
-func toDOSTime(t time.Time) (date, clock uint16) {
-	if t.Year() < firstDOSYear {
-		t = time.Date(firstDOSYear, time.January, 1, 0, 0, 0, 0, time.UTC)
-	} else if t.Year() > lastDOSYear {
-		t = time.Date(lastDOSYear, time.December, 31, 23, 59, 59, 0, time.UTC)
-	}
-	return uint16((t.Year()-firstDOSYear)<<9 | int(t.Month())<<5 | t.Day()), uint16(t.Hour()<<11 | t.Minute()<<5 | t.Second()/2)
-}
-
-// fromDOSTime returns a wall clock, whose zone means nothing.
-func fromDOSTime(date, clock uint16) time.Time {
-	d, c := int(date), int(clock)
-	return time.Date(firstDOSYear+d>>9, time.Month(d>>5&15), d&31, c>>11, c>>5&63, c&31*2, 0, time.UTC)
-}
+func (c *conn) oldStamp() volume.Stamp { return volume.Stamp(c.in.U32BE()) }
 
 // putEntry appends what a search found.
 func (c *conn) putEntry(info volume.Info) {
@@ -39,28 +22,53 @@ func (c *conn) putEntry(info volume.Info) {
 	}
 	c.out.Padded(info.Name, entryNameSize)
 	c.out.U8(uint8(info.Attributes))
-	c.out.U8(uint8(volume.AllRights)) // the inherited rights mask
+	c.out.U8(oldRights(info.Mask))
 	c.putDirectoryOrigin(info)
 	c.out.Zeros(2)
-	c.out.U16BE(directoryStamp)
+	c.out.U16BE(directoryMark)
 }
 
 func (c *conn) putFileEntry(info volume.Info) {
-	date, clock := toDOSTime(info.Modified)
 	c.out.Padded(info.Name, entryNameSize)
-	c.out.U8(uint8(info.Attributes))
-	c.out.U8(0) // no search mode or extended attributes
+	c.out.U16LE(uint16(info.Attributes))
 	c.out.U32BE(info.Size)
-	c.out.U16BE(date) // created
-	c.out.U16BE(date) // accessed
-	c.out.U16BE(date)
-	c.out.U16BE(clock)
+	c.out.U16BE(info.Created.Date())
+	c.out.U16BE(info.Accessed.Date())
+	c.out.U32BE(uint32(info.Modified))
 }
 
 // putDirectoryOrigin appends when a directory was made, and its owner.
 func (c *conn) putDirectoryOrigin(info volume.Info) {
-	date, clock := toDOSTime(info.Modified)
-	c.out.U16BE(date)
-	c.out.U16BE(clock)
-	c.out.ID(ncp.Supervisor)
+	c.out.U32BE(uint32(info.Created))
+	c.out.ID(info.Owner)
+}
+
+func (c *conn) scanFileInformation() error {
+	after := volume.Position(c.in.U16BE())
+	search, pattern, err := c.attributesAndPath()
+	if err != nil {
+		return err
+	}
+	info, at, err := c.volumeUser().Search(pattern, search&^volume.Directory, after)
+	c.out.U16BE(uint16(at))
+	c.putFileEntry(info)
+	c.out.ID(info.Owner)
+	c.out.U32BE(uint32(info.Archived))
+	c.out.Zeros(fileInfoPadding)
+	return err
+}
+
+func (c *conn) setFileInformation() error {
+	first, second := c.in.U8(), volume.Attributes(c.in.U8())<<8
+	c.in.U32BE() // the size, which only a write changes
+	created, accessed := c.in.U16BE(), c.in.U16BE()
+	modified, owner, archived := c.oldStamp(), c.in.ID(), c.oldStamp()
+	c.in.Bytes(fileInfoPadding)
+	return c.alterFiles(func(d *volume.Details) {
+		d.Attributes = d.Attributes.WithDOS(first)&^volume.Extended | second
+		if created != 0 {
+			d.Created = volume.NewStamp(created, d.Created.Clock())
+		}
+		d.Accessed, d.Modified, d.Owner, d.Archived = volume.NewStamp(accessed, 0), modified, owner, archived
+	})
 }

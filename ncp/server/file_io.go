@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"ncpd/internal/volume"
 	"ncpd/ncp"
 )
 
@@ -139,5 +140,5 @@ func (c *conn) setFileTime() error {
 		return err
 	}
 	clock := c.in.U16BE()
-	return h.file.SetModified(fromDOSTime(c.in.U16BE(), clock))
+	return h.file.SetModified(volume.NewStamp(c.in.U16BE(), clock))
 }

@@ -171,6 +171,35 @@ func (c *conn) path(handle uint8, wire []byte) (volume.Path, error) {
 	return c.server.config.Volumes.Parse(base, wire)
 }
 
+// componentPath reads a path that comes as a count and that many counted names.
+// Without a base, the first is the volume's.
+func (c *conn) componentPath(base volume.Path) (volume.Path, error) {
+	var text []byte
+	for i := range c.in.U8() {
+		text = append(text, ncp.BeforeNUL(c.in.Counted())...)
+		if i == 0 && base.IsZero() && !bytes.Contains(text, []byte(":")) {
+			text = append(text, ':')
+		}
+		text = append(text, '/')
+	}
+	if err := c.in.Err(); err != nil {
+		return volume.Path{}, err
+	}
+	return c.server.config.Volumes.Parse(base, text)
+}
+
+// handlePath is componentPath from a directory handle, or 0.
+func (c *conn) handlePath(handle uint8) (volume.Path, error) {
+	if handle == 0 {
+		return c.componentPath(volume.Path{})
+	}
+	dir, err := c.files.dir(handle)
+	if err != nil {
+		return volume.Path{}, err
+	}
+	return c.componentPath(dir.path)
+}
+
 // fullPath returns the full DOS path that a directory handle, or 0, and a path name.
 func (c *conn) fullPath(handle uint8, path []byte) (string, error) {
 	p, err := c.path(handle, path)
@@ -182,10 +211,7 @@ func (c *conn) fullPath(handle uint8, path []byte) (string, error) {
 
 // volumeUser is looked up for each call, so that a change in the bindery counts at once.
 func (c *conn) volumeUser() volume.User {
-	id := c.fileUser()
-	view := c.server.config.Bindery.As(id)
-	if !view.LoggedIn() {
-		return volume.User{Locks: c.locks}
-	}
-	return volume.User{ID: id, Supervisor: view.IsSupervisor(), Locks: c.locks}
+	u := c.server.config.Volumes.User(c.fileUser())
+	u.Locks = c.locks
+	return u
 }

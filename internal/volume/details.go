@@ -1,0 +1,242 @@
+package volume
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"ncpd/ncp"
+)
+
+// Attributes are a file's or directory's attribute bits.
+type Attributes uint32
+
+// The attributes. In a search, Hidden and System admit entries that have them,
+// and Directory asks for directories in place of files.
+const (
+	ReadOnly Attributes = 1 << iota
+	Hidden
+	System
+	ExecuteOnly
+	Directory
+	Archive
+	_
+	Shareable
+
+	// Extended is the second byte: the shell's search mode, indexed, transactional and audit.
+	Extended      Attributes = 0xFF00
+	purge         Attributes = 1 << 16
+	RenameInhibit Attributes = 1 << 17
+	DeleteInhibit Attributes = 1 << 18
+	copyInhibit   Attributes = 1 << 19
+
+	directoryAttributes = Hidden | System | purge | RenameInhibit | DeleteInhibit
+	fileAttributes      = directoryAttributes | ReadOnly | ExecuteOnly | Archive | Shareable | Extended | copyInhibit
+)
+
+// WithDOS replaces the first byte. DOS knows nothing of the two inhibits that
+// FLAG sets with read-only, so they end with it.
+func (a Attributes) WithDOS(first uint8) Attributes {
+	if a&^Attributes(first)&ReadOnly != 0 {
+		a &^= RenameInhibit | DeleteInhibit
+	}
+	return a&^0xFF | Attributes(first)
+}
+
+// MaxFileSize is the most that NetWare's 32-bit sizes can say.
+const MaxFileSize = math.MaxUint32
+
+const ownerWrites = 0o200
+
+// Info describes a file or directory.
+type Info struct {
+	Name string
+	Size uint32
+	Details
+}
+
+// Details are what a station can change about a file or directory. The stamps
+// are in the volume's time zone.
+type Details struct {
+	Attributes                            Attributes
+	Mask                                  Rights // of the rights that may be inherited
+	Owner, Updater, Archiver              ncp.ObjectID
+	Created, Modified, Accessed, Archived Stamp
+}
+
+// backupMark is never 0, which stands for "not backed up".
+func backupMark(modified time.Time) int64 { return modified.UnixNano() | 1 }
+
+func (n node) attributes() Attributes { return n.attributesWith(n.path.v.records.get(n.path).facts) }
+
+func (n node) attributesWith(kept facts) Attributes {
+	attributes := kept.attributes
+	if n.stat.IsDir() {
+		return attributes | Directory
+	}
+	if n.readOnly() {
+		attributes |= ReadOnly
+	}
+	if kept.backedUp != backupMark(n.stat.ModTime()) {
+		attributes |= Archive
+	}
+	return attributes
+}
+
+func (n node) readOnly() bool { return !n.stat.IsDir() && n.stat.Mode()&ownerWrites == 0 }
+
+// info takes what the host made to be SUPERVISOR's, and as old as its contents.
+func (n node) info() Info {
+	kept := n.path.v.records.get(n.path).facts
+	modified, owner := StampOf(n.stat.ModTime().In(n.path.v.location)), cmp.Or(kept.owner, ncp.Supervisor)
+	info := Info{Name: n.name, Details: Details{
+		Attributes: n.attributesWith(kept), Mask: AllRights &^ kept.blocked,
+		Owner: owner, Updater: cmp.Or(kept.updater, owner), Archiver: kept.archiver,
+		Created: cmp.Or(kept.created, modified), Modified: modified,
+		Accessed: NewStamp(cmp.Or(kept.accessed, modified).Date(), 0), Archived: kept.archived,
+	}}
+	if !n.stat.IsDir() {
+		info.Size = uint32(min(n.stat.Size(), MaxFileSize))
+	}
+	return info
+}
+
+// Describe describes a file or directory that a search would find, or a top directory.
+func (u User) Describe(p Path) (Info, error) {
+	n, err := u.find(p)
+	if err != nil || !u.lists(n) {
+		return Info{}, cmp.Or[error](err, ncp.ErrBadPath)
+	}
+	return n.info(), nil
+}
+
+// Alter changes the details of one file or directory. Only what edit changes
+// takes rights: Access Control for the mask, Supervisory for the owner, and
+// Modify for the rest. A zero leaves an owner or date alone, but for the archive's.
+func (u User) Alter(p Path, edit func(*Details)) error {
+	p.v.change.Lock()
+	defer p.v.change.Unlock()
+	n, err := u.find(p)
+	if err != nil {
+		return err
+	}
+	return u.alter(n, edit)
+}
+
+// AlterEach is Alter for all that fits p's last name and the search attributes.
+func (u User) AlterEach(p Path, search Attributes, edit func(*Details)) error {
+	dir, pattern, err := u.enterParent(p)
+	if err != nil {
+		return err
+	}
+	return u.changeEach(dir, pattern, dir.searchFor(pattern, search), func(n node) error { return u.alter(n, edit) })
+}
+
+func (u User) alter(n node, edit func(*Details)) error {
+	old := n.info().Details
+	next := old
+	edit(&next)
+	next.Attributes, next.Mask = n.possible(next.Attributes), next.Mask&AllRights|Supervisory
+	next.Owner, next.Updater = cmp.Or(next.Owner, old.Owner), cmp.Or(next.Updater, old.Updater)
+	next.Created, next.Modified = cmp.Or(next.Created, old.Created), cmp.Or(next.Modified, old.Modified)
+	next.Accessed = cmp.Or(next.Accessed, old.Accessed)
+
+	rest := next
+	rest.Mask, rest.Owner = old.Mask, old.Owner
+	switch rights := u.rights(n.path); {
+	case next.Mask != old.Mask && !rights.has(MayGrant),
+		next.Owner != old.Owner && !rights.has(Supervisory),
+		rest != old && !rights.has(MayModify):
+		return ncp.ErrNoModifyRights
+	case next.Owner != old.Owner && !n.path.v.records.exists(nil, next.Owner):
+		return ncp.ErrNoSuchObject
+	}
+	return n.path.v.refusal(n.set(old, next), ncp.ErrNoModifyRights)
+}
+
+// possible leaves out the attributes that n cannot have.
+func (n node) possible(attributes Attributes) Attributes {
+	if n.stat.IsDir() {
+		return attributes&directoryAttributes | Directory
+	}
+	return attributes & fileAttributes
+}
+
+// set needs the volume's change lock, and brings n up to date.
+func (n *node) set(old, next Details) error {
+	if next == old {
+		return nil
+	}
+	if err := n.setOnHost(old, next); err != nil {
+		return err
+	}
+	shown := n.info().Details // where nothing is kept, these follow the new mtime
+	return n.path.v.records.edit(n.path, func(f *facts) {
+		f.attributes, f.blocked = next.Attributes&^(ReadOnly|Directory|Archive), AllRights&^next.Mask
+		f.backedUp = 0
+		if next.Attributes&(Archive|Directory) == 0 {
+			f.backedUp = backupMark(n.stat.ModTime())
+		}
+		if next.Owner != shown.Owner || next.Updater != shown.Updater {
+			f.owner, f.updater = next.Owner, next.Updater
+		}
+		if next.Created != shown.Created {
+			f.created = next.Created
+		}
+		if next.Accessed != shown.Accessed {
+			f.accessed = next.Accessed
+		}
+		f.archiver, f.archived = next.Archiver, next.Archived
+	})
+}
+
+func (n *node) setOnHost(old, next Details) error {
+	v := n.path.v
+	if next.Modified != old.Modified {
+		if err := v.root.Chtimes(n.hostPath(), time.Time{}, next.Modified.in(v.location)); err != nil {
+			return err
+		}
+	}
+	if readOnly := next.Attributes&ReadOnly != 0; readOnly != n.readOnly() {
+		mode := n.stat.Mode() | ownerWrites
+		if readOnly {
+			mode &^= 0o222
+		}
+		if err := v.root.Chmod(n.hostPath(), mode); err != nil {
+			return err
+		}
+	}
+	stat, err := v.root.Stat(n.hostPath())
+	if err == nil {
+		n.stat = stat
+	}
+	return err
+}
+
+// Usage is what one object owns on a volume.
+type Usage struct{ Directories, Files, Blocks uint64 }
+
+// BlockSize is NetWare 3's usual one.
+const BlockSize = 4096
+
+// Usage counts what an object made through a station, or was given, on top's volume.
+func (u User) Usage(top Path, owner ncp.ObjectID) (usage Usage, err error) {
+	if !u.includes(owner) {
+		return usage, ncp.ErrNoObjectReadRights
+	}
+	r := top.v.records
+	r.mu.RLock()
+	owned := r.tree.below("", func(kept record) bool { return kept.owner == owner })
+	r.mu.RUnlock()
+	for names := range owned {
+		switch n, err := Operator.find(Path{top.v, names}); {
+		case err != nil: // the host has removed it
+		case n.stat.IsDir():
+			usage.Directories++
+		default:
+			usage.Files++
+			usage.Blocks += uint64(n.stat.Size()+BlockSize-1) / BlockSize
+		}
+	}
+	return usage, nil
+}

@@ -1,0 +1,102 @@
+package volume
+
+import (
+	"os"
+
+	"ncpd/ncp"
+)
+
+// The directories that the server makes for itself and for queues. None of this checks rights.
+
+// ensureDirectory finds a directory, or makes it and its parents durably. One
+// that the host has removed comes back with its trustees.
+func (v *volume) ensureDirectory(p Path) (hostPath string, err error) {
+	if n, err := Operator.find(p); err == nil && n.stat.IsDir() {
+		return n.hostPath(), nil
+	}
+	parent, name := p.split()
+	if !legalName(name) {
+		return "", ncp.ErrBadDirName
+	}
+	if _, err := v.ensureDirectory(parent); err != nil {
+		return "", err
+	}
+	v.change.Lock()
+	defer v.change.Unlock()
+	dir, err := parent.walk()
+	if err != nil {
+		return "", err
+	}
+	if n, ok := dir.lookUp(name); ok && n.stat.IsDir() {
+		return n.hostPath(), nil
+	}
+	e, err := dir.listing.add(name, v.makeFolder)
+	if err == nil {
+		err = syncFolder(v.root, dir.host)
+	}
+	return dir.hostPath(e), v.refusal(err, ncp.ErrNoCreateRights)
+}
+
+// writable reads a full path on a volume that is not read-only.
+func (s *Set) writable(path string) (Path, error) {
+	p, err := s.Parse(Path{}, []byte(path))
+	if err == nil && p.v.readOnly {
+		err = ncp.ErrNoCreateRights
+	}
+	return p, err
+}
+
+// CheckFolder returns the canonical form, such as SYS:SYSTEM, of the full path
+// of a directory that exists and can take a queue's.
+func (s *Set) CheckFolder(path string) (canonical string, err error) {
+	p, err := s.writable(path)
+	if err != nil {
+		return "", err
+	}
+	if _, err := p.walk(); err != nil {
+		return "", err
+	}
+	return p.String(), nil
+}
+
+// OpenFolder opens a queue's directory at a full path, for the caller to use
+// directly and close. What is missing of the path is made, and is on disk when
+// it returns. From then on no station can rename or remove any of that path.
+func (s *Set) OpenFolder(path string) (*os.Root, error) {
+	p, err := s.writable(path)
+	if err != nil {
+		return nil, err
+	}
+	host, err := p.v.ensureDirectory(p)
+	if err == nil && !p.v.records.get(p).queue {
+		p.v.change.Lock()
+		err = p.v.records.edit(p, func(f *facts) { f.queue = true })
+		p.v.change.Unlock()
+	}
+	if err != nil {
+		return nil, err
+	}
+	folder, err := p.v.root.OpenRoot(host)
+	return folder, p.v.refusal(err, ncp.ErrBadPath)
+}
+
+// RemoveFolder removes the directory at a full path, with its contents. One
+// that is gone already is no error.
+func (s *Set) RemoveFolder(path string) error {
+	p, err := s.writable(path)
+	if err != nil {
+		return err
+	}
+	if p.IsTop() {
+		return ncp.ErrNoDeleteRights
+	}
+	p.v.change.Lock()
+	defer p.v.change.Unlock()
+	n, err := Operator.find(p)
+	if err == nil && n.stat.IsDir() {
+		err = n.remove(p.v.root.RemoveAll)
+	} else if Code(err, 0) == ncp.ErrBadPath {
+		err = p.v.records.forget(p)
+	}
+	return p.v.refusal(err, ncp.ErrNoDeleteRights)
+}

@@ -1,0 +1,111 @@
+package volume
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// A Mount makes a host folder a volume.
+type Mount struct {
+	Name     string
+	Folder   string
+	ReadOnly bool
+}
+
+// checkFolders refuses a volume that is missing, or through which stations would
+// reach the server's own files, or one file under two sets of rights.
+func checkFolders(config Config) error {
+	if len(config.Others) >= MaxVolumes {
+		return fmt.Errorf("there are %d volumes with SYS, and NetWare has room for %d: serve some as directories of one volume", len(config.Others)+1, MaxVolumes)
+	}
+	checked := []Mount{{Name: "SYS", Folder: config.SYS}}
+	for _, m := range config.Others {
+		stat, err := os.Stat(m.Folder)
+		switch {
+		case err != nil:
+			return fmt.Errorf("volume %s has no folder: %w: mount its disk, make the folder, or take the volume out of the settings", m.Name, err)
+		case !stat.IsDir():
+			return fmt.Errorf("volume %s is at %s, which is a file: give the path of a folder", m.Name, m.Folder)
+		case config.Private != "" && overlap(m.Folder, config.Private):
+			return fmt.Errorf("volume %s at %s overlaps the data folder %s, which holds the passwords: move one of them", m.Name, m.Folder, config.Private)
+		}
+		for _, other := range checked {
+			if overlap(m.Folder, other.Folder) {
+				return fmt.Errorf("volume %s at %s overlaps volume %s at %s: give each a folder of its own, or keep only the outer one", m.Name, m.Folder, other.Name, other.Folder)
+			}
+		}
+		checked = append(checked, m)
+	}
+	return nil
+}
+
+func overlap(a, b string) bool { return encloses(a, b) || encloses(b, a) }
+
+// encloses compares the folders themselves, since links and letter case give one many names.
+func encloses(outer, inner string) bool {
+	target, statErr := os.Stat(outer)
+	inner, absErr := filepath.Abs(inner)
+	inner, linkErr := filepath.EvalSymlinks(inner)
+	if cmp.Or(statErr, absErr, linkErr) != nil {
+		return false // what does not exist holds nothing
+	}
+	for last := ""; inner != last; inner, last = filepath.Dir(inner), inner {
+		if stat, err := os.Stat(inner); err == nil && os.SameFile(stat, target) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Set) mount(m Mount, config Config) error {
+	records, err := loadRecords(config, m.Name)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(m.Folder)
+	if err != nil {
+		return fmt.Errorf("cannot open volume %s: %w: check the permissions", m.Name, err)
+	}
+	v := &volume{
+		number:   uint8(len(s.volumes)),
+		name:     m.Name,
+		readOnly: m.ReadOnly,
+		root:     root,
+		alphabet: newAlphabet(config.CodePage),
+		location: cmp.Or(config.Location, time.Local),
+		log:      cmp.Or(config.Log, slog.Default()).With("volume", m.Name),
+		records:  records,
+	}
+	v.syncer = startSyncer(v)
+	records.changed = v.syncer.recordsChanged
+	s.volumes = append(s.volumes, v)
+	if v.number != 0 && v.looksUnmounted() {
+		return fmt.Errorf("volume %s at %s is empty, and was not: mount its disk or, if it is meant to be empty, put any file there", m.Name, m.Folder)
+	}
+	return v.finishMoves()
+}
+
+// looksUnmounted reports whether the folder is empty although stations left
+// directories or rights in it. Plain files do not count: the host may collect those.
+func (v *volume) looksUnmounted() bool {
+	folder, err := v.root.Open(".")
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	if _, err := folder.Readdirnames(1); !errors.Is(err, io.EOF) {
+		return false
+	}
+	for _, b := range v.records.tree.top.children {
+		if b.vital() || len(b.children) > 0 {
+			return true
+		}
+	}
+	return false
+}
