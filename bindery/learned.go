@@ -12,7 +12,8 @@ import (
 const (
 	// Learned objects take their IDs from here up, which needs no counter in the store.
 	firstLearnedID ncp.ObjectID = 0xFF000000
-	maxLearned                  = 10_000
+
+	maxLearned = 10_000
 
 	learnedSecurity Security = 0x40 // anyone reads, nobody writes
 

@@ -103,3 +103,39 @@ func TestAnswersOverEthernet(t *testing.T) {
 		})
 	}
 }
+
+// DOSBox knows no network number and no router: it sends everything to the hub.
+func TestDOSBoxAndEthernetStationsTalk(t *testing.T) {
+	hub, err := nic.ListenDOSBox("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cable := nic.NewCable()
+	card, pc := cable.Attach(), cable.Attach()
+	defer pc.Close()
+	startRouter(t, portOn(card, 0x10, ipx.Configured), ipx.Port{Link: hub, Networks: map[ipx.Framing]ipx.Network{ipx.Tunnel: 0x20}})
+	dosbox, err := nic.DialDOSBox(t.Context(), hub.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dosbox.Close()
+
+	const game = 0x869B
+	pass := func(packet ipx.Packet, from ipx.Link, via ipx.Hop, to ipx.Link) ipx.Packet {
+		err := from.Write(packet, via)
+		for buf := make([]byte, ipx.MaxFrame); err == nil; {
+			if packet, _, err = to.Read(buf); err == nil && packet.Destination().Socket == game {
+				return packet
+			}
+		}
+		t.Fatal(err)
+		return nil
+	}
+	ping := ipx.AppendPacket(nil, 0, ipx.Addr{Node: dosbox.Node(), Socket: game}, everyone(0x10, game), []byte("ping"))
+	ping[offsetHops] = 0xCC // DOSBox does not clear it
+	got := pass(ping, dosbox, ipx.Hop{Framing: ipx.Tunnel}, pc)
+	pong := ipx.AppendPacket(nil, 0, ipx.Addr{Network: 0x10, Node: pc.Node(), Socket: game}, got.Source(), []byte("pong"))
+	if back := pass(pong, pc, ipx.Hop{Framing: llc, Node: card.Node()}, dosbox); got.Source().Network != 0x20 || string(back.Payload()) != "pong" {
+		t.Errorf("the PC got %x, and DOSBox %x", got, back)
+	}
+}

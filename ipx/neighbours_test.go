@@ -271,6 +271,9 @@ func TestNewcomerTakesEveryNumberFromTheFirstAnswers(t *testing.T) {
 		}
 		settle()
 		first.wantNumber(t, 0x101, ipx.Made)
+		if routes := second.Status().Routes; len(routes) != 1 || routes[0].Via.Framing != ipx.EthernetII {
+			t.Errorf("routes: %+v", routes)
+		}
 		first.wantDrops(t, nil)
 		second.wantDrops(t, nil)
 	})

@@ -48,8 +48,18 @@ func compareOffers(a, b offer) int {
 // offers are oldest first, and never none.
 type offers []offer
 
-// best takes the oldest of equals, so that a route does not flap.
-func (all offers) best() offer { return slices.MinFunc(all, compareOffers) }
+// best takes the oldest of equals, so that a route does not flap. Of one
+// neighbour's framings it takes the first, so that stations whom we route reach
+// that neighbour the same way after our restart, and keep their connections.
+func (all offers) best() offer {
+	best := slices.MinFunc(all, compareOffers)
+	for _, o := range all {
+		if o.cable.port == best.cable.port && o.hop.Node == best.hop.Node && o.cable.framing < best.cable.framing && compareOffers(o, best) == 0 {
+			best = o
+		}
+	}
+	return best
+}
 
 // beyond returns the best offer if c's stations need this router for it. That
 // is split horizon, extended to a neighbour who is as near in c's framing as in

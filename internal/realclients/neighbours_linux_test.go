@@ -51,7 +51,7 @@ func TestNcpfsListsAndReachesAnotherServer(t *testing.T) {
 	inOffice(t, 0, func(o *office) {
 		o.openAnnex(serverEnd, "")
 		o.shows(o.output(o.ncpfs("slist", nil)), "SRV C0DE0001 000000000001 ANNEX C0DE0002 000000000001")
-		o.shows(o.output(o.ncpfs("nwfsinfo", []string{"-S", "ANNEX", "-U", "SUPERVISOR", "-P", "SECRET"}, "-i")), "ANNEX")
+		o.shows(o.output(o.ncpfs("nwfsinfo", []string{"-S", "ANNEX", "-U", "SUPERVISOR", "-P", "SECRET"}, "-i")), "Fileservername ANNEX", "Version 3.12")
 	})
 }
 
