@@ -14,27 +14,21 @@ const (
 	tunnelMaxPacket = 1423
 	// tunnelSocket carries registrations and pings.
 	tunnelSocket ipx.Socket = 0x0002
-
-	// maxDatagram is room for any datagram. Windows fails the read of one that
-	// does not fit.
-	maxDatagram = 1 << 16
 )
 
 var errTunnelTooLong = fmt.Errorf("%w: too long for the DOSBox tunnel", ipx.ErrMalformed)
 
 // tunnel is what the two ends of DOSBox's IPXNET share: one packet a datagram.
 type tunnel struct {
-	conn     *net.UDPConn
-	name     string
-	node     ipx.Node
-	datagram [maxDatagram]byte // the reader's own
+	conn *net.UDPConn
+	name string
+
+	datagram [maxDatagram]byte    // the reader's own, like the next
+	control  [ipx.HeaderSize]byte // an answer to a registration or a ping
 }
 
-// Name returns "dosbox:" and the address as it was given.
+// Name returns the kind of link and the address as it was given.
 func (t *tunnel) Name() string { return t.name }
-
-// Node returns this end's node.
-func (t *tunnel) Node() ipx.Node { return t.node }
 
 // Framings returns [ipx.Tunnel] alone.
 func (t *tunnel) Framings() []ipx.Framing { return []ipx.Framing{ipx.Tunnel} }
@@ -42,20 +36,31 @@ func (t *tunnel) Framings() []ipx.Framing { return []ipx.Framing{ipx.Tunnel} }
 // MaxPacket returns the longest packet that DOSBox takes.
 func (t *tunnel) MaxPacket() int { return tunnelMaxPacket }
 
-// receive returns the next datagram's packet, copied into buf, and its sender.
-func (t *tunnel) receive(buf []byte) (ipx.Packet, netip.AddrPort, error) {
+// receive returns the next datagram's packet, what follows the packet, and the
+// sender. Both slices are good until the next call.
+func (t *tunnel) receive() (p ipx.Packet, trailer []byte, from netip.AddrPort, err error) {
 	n, from, err := t.conn.ReadFromUDPAddrPort(t.datagram[:])
 	if err != nil {
-		return nil, from, err
+		return nil, nil, from, err
 	}
-	p, err := ipx.Parse(t.datagram[:n])
-	if err != nil {
-		return nil, from, err
+	if p, err = ipx.Parse(t.datagram[:n]); err != nil {
+		return nil, nil, from, err
 	}
 	if len(p) > tunnelMaxPacket {
-		return nil, from, errTunnelTooLong
+		return nil, nil, from, errTunnelTooLong
 	}
-	return append(buf[:0], p...), from, nil
+	return p, t.datagram[len(p):n], from, nil
+}
+
+// appendControl appends an empty packet between two nodes' tunnel sockets. To
+// node 0 it is a registration, to everyone a ping, and otherwise a ping's answer.
+func appendControl(dst []byte, from, to ipx.Node) ipx.Packet {
+	return ipx.AppendPacket(dst, 0, ipx.Addr{Node: from, Socket: tunnelSocket}, ipx.Addr{Node: to, Socket: tunnelSocket}, nil)
+}
+
+func isControl(p ipx.Packet, to ipx.Node) bool {
+	destination := p.Destination()
+	return destination.Socket == tunnelSocket && destination.Node == to
 }
 
 func checkTunnelWrite(p ipx.Packet, to ipx.Hop) error {

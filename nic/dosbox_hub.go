@@ -1,24 +1,25 @@
 package nic
 
 import (
-	"container/list"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
-	"os"
-	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"ncpd/ipx"
 )
 
 const (
-	// maxHubClients is twice the connections that a server has.
-	maxHubClients = 2000
 	// hubNetwork is the source network of DOSBox's own answer to a registration.
 	hubNetwork ipx.Network = 1
+
+	// DOSBox-X puts ownMAC in a registration's count of routers crossed, and
+	// its card's MAC address after the packet. The answer has the same mark.
+	ownMAC = 'M'
+
+	// pingSilence is after how many silent sweeps a client is pinged, and again.
+	pingSilence = 5
 )
 
 var (
@@ -27,20 +28,17 @@ var (
 )
 
 // A DOSBoxHub is the hub that DOSBox joins with IPXNET CONNECT, and a link to
-// its clients. It registers clients and forwards between them while Read is
-// being called.
+// its clients. It registers clients, answers pings and forwards between clients
+// while Read is being called.
 //
-// A client's node is its IPv4 address and UDP port, and it may send from no
-// other. So a client carries on after the hub restarts, although DOSBox never
-// registers twice. The hub remembers 2,000 clients; one more displaces the
-// longest silent, until that one speaks again.
+// A client's node is its IPv4 address and UDP port, or the MAC address that it
+// asked for, and it may send from no other. A client is known by its first
+// packet too, since DOSBox does not register again after a hub restarts.
 type DOSBoxHub struct {
 	tunnel
-	closed atomic.Bool
-
-	mu      sync.Mutex // guards clients and recent
-	clients map[ipx.Node]*list.Element
-	recent  list.List // of netip.AddrPort, the last to speak first
+	node    ipx.Node
+	closed  atomic.Bool
+	clients peerTable // each holds one node at most
 }
 
 // ListenDOSBox starts a hub on a UDP address such as "127.0.0.1:10213".
@@ -49,91 +47,155 @@ func ListenDOSBox(addr string) (*DOSBoxHub, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := net.ListenUDP("udp4", local)
-	switch {
-	case errors.Is(err, os.ErrPermission):
-		return nil, fmt.Errorf("DOSBox hub: %w: choose a port from 1024 up, such as 10213", err)
-	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("DOSBox hub: %w: stop the program that has the port, or choose another", err)
-	case err != nil:
-		return nil, fmt.Errorf("DOSBox hub: %w", err)
+	conn, err := listenUDP("DOSBox hub", "udp4", local)
+	if err != nil {
+		return nil, err
 	}
-	// The default sizes work too, but hold less of a burst.
-	_ = conn.SetReadBuffer(socketBuffer)
-	_ = conn.SetWriteBuffer(socketBuffer)
-	h := &DOSBoxHub{clients: make(map[ipx.Node]*list.Element)}
+	h := &DOSBoxHub{node: tunnelNode(conn.LocalAddr().(*net.UDPAddr).AddrPort())}
 	h.conn, h.name = conn, "dosbox:"+addr
-	h.node = tunnelNode(conn.LocalAddr().(*net.UDPAddr).AddrPort())
+	h.clients.start(h.pingIfSilent)
 	return h, nil
 }
+
+// pingIfSilent keeps an idle DOSBox, which answers by itself, from ageing out.
+func (h *DOSBoxHub) pingIfSilent(client *peer) {
+	if client.silence%pingSilence == 0 {
+		_ = h.send(appendControl(nil, h.node, ipx.Broadcast), client.endpoint) // it gets several chances
+	}
+}
+
+// Node returns the hub's own node, which is made like a client's.
+func (h *DOSBoxHub) Node() ipx.Node { return h.node }
 
 // Addr returns the address that the hub listens on.
 func (h *DOSBoxHub) Addr() net.Addr { return h.conn.LocalAddr() }
 
+// Status returns the hub's address and how many clients it has.
+func (h *DOSBoxHub) Status() Status {
+	return Status{Address: h.Addr().String(), Up: true, Peers: h.clients.count()}
+}
+
 // Close closes the socket. Clients are not told: the tunnel has no sign-off.
 func (h *DOSBoxHub) Close() error {
 	h.closed.Store(true)
+	h.clients.stop()
 	return h.conn.Close()
 }
 
 // Read returns the next packet that is a broadcast or is not for a client.
+// Registrations, pings and their answers are the hub's own business.
 func (h *DOSBoxHub) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
 	for {
-		p, endpoint, err := h.receive(buf)
+		p, trailer, from, err := h.receive()
 		if err != nil {
 			return nil, ipx.Hop{}, err
 		}
-		from := ipx.Hop{Framing: ipx.Tunnel, Node: tunnelNode(endpoint), Endpoint: endpoint}
-		to := p.Destination()
-		if to.Socket == tunnelSocket && to.Node == (ipx.Node{}) {
-			h.register(from, buf)
+		if isControl(p, ipx.Node{}) {
+			h.register(p, trailer, from)
 			continue
 		}
-		if p.Source().Node != from.Node {
-			return nil, ipx.Hop{}, errWrongNode
+		sender, forClient, err := h.forward(p, from)
+		switch {
+		case err != nil:
+			return nil, ipx.Hop{}, err
+		case isControl(p, ipx.Broadcast):
+			_ = h.send(appendControl(h.control[:0], h.node, p.Source().Node), from) // the client shows the silence
+		case !forClient && !isControl(p, h.node):
+			return append(buf[:0], p...), ipx.Hop{Framing: ipx.Tunnel, Node: sender, Endpoint: from}, nil
 		}
-		h.heard(from)
-		// A forwarded packet that cannot be sent is lost, as on a cable.
-		if to.Node == ipx.Broadcast {
-			_ = h.broadcast(p, endpoint)
-		} else if client, ok := h.client(to.Node); ok {
-			_ = h.send(p, client)
-			continue
-		}
-		return p, from, nil
 	}
+}
+
+// mayAsk reports whether a client may have node as its MAC address.
+func (h *DOSBoxHub) mayAsk(node ipx.Node) bool {
+	return !isGroup(node) && node != h.node && node != ipx.InternalNode && node != ipx.Node{}
+}
+
+// giveOwnNode gives a client the node that its endpoint makes, even if another
+// has asked for that as a MAC address. The caller holds clients.mu.
+func (h *DOSBoxHub) giveOwnNode(client *peer) {
+	node := tunnelNode(client.endpoint)
+	if squatter := h.clients.holder(node); squatter != nil {
+		h.clients.remove(squatter)
+	}
+	h.clients.claim(client, node)
 }
 
 // register tells a client its node, as the destination of an empty packet.
-func (h *DOSBoxHub) register(client ipx.Hop, buf []byte) {
-	h.heard(client)
-	from := ipx.Addr{Network: hubNetwork, Node: h.node, Socket: tunnelSocket}
-	to := ipx.Addr{Node: client.Node, Socket: tunnelSocket}
-	_ = h.send(ipx.AppendPacket(buf[:0], 0, from, to, nil), client.Endpoint) // the client reports the silence
+func (h *DOSBoxHub) register(request ipx.Packet, trailer []byte, from netip.AddrPort) {
+	h.clients.mu.Lock()
+	defer h.clients.mu.Unlock()
+	node, mark := tunnelNode(from), byte(0)
+	if client := h.clients.heard(from); client != nil {
+		h.clients.release(client)
+		client.wanted = ipx.Node{}
+		if request[offsetRouters] == ownMAC && len(trailer) >= len(node) && h.mayAsk(ipx.Node(trailer)) {
+			client.wanted = ipx.Node(trailer)
+		}
+		if client.wanted != (ipx.Node{}) && h.clients.inherit(client, client.wanted) {
+			node, mark = client.wanted, ownMAC
+		} else {
+			h.giveOwnNode(client)
+		}
+	}
+	hub := ipx.Addr{Network: hubNetwork, Node: h.node, Socket: tunnelSocket}
+	answer := ipx.AppendPacket(h.control[:0], 0, hub, ipx.Addr{Node: node, Socket: tunnelSocket}, nil)
+	answer[offsetRouters] = mark
+	_ = h.send(answer, from) // the client reports the silence
 }
 
-func (h *DOSBoxHub) heard(client ipx.Hop) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if known := h.clients[client.Node]; known != nil {
-		h.recent.MoveToFront(known)
-		return
+// admit checks a packet's source, and reports whether the sender holds it. One
+// that does not may reach this end alone. The caller holds clients.mu.
+func (h *DOSBoxHub) admit(source ipx.Node, from netip.AddrPort) (holds bool, err error) {
+	own := source == tunnelNode(from)
+	known := h.clients.peers[from]
+	switch {
+	case known != nil && h.clients.holder(source) == known:
+		known.silence = 0
+		return true, nil
+	case known != nil && source == known.wanted && h.mayAsk(source):
+		// DOSBox-X's NE2000 sends from its MAC address even if that was refused.
+		known.silence = 0
+		if h.clients.holder(source) != nil {
+			return false, nil
+		}
+		h.clients.release(known)
+		return h.clients.claim(known, source), nil
+	case known != nil, !own && (!h.mayAsk(source) || h.clients.holder(source) != nil):
+		return false, errWrongNode
 	}
-	if len(h.clients) == maxHubClients {
-		silent := h.recent.Remove(h.recent.Back()).(netip.AddrPort)
-		delete(h.clients, tunnelNode(silent))
+	client := h.clients.heard(from)
+	switch {
+	case client == nil:
+		return false, nil
+	case own:
+		h.giveOwnNode(client)
+		return true, nil
 	}
-	h.clients[client.Node] = h.recent.PushFront(client.Endpoint)
+	return h.clients.claim(client, source), nil
 }
 
-func (h *DOSBoxHub) client(node ipx.Node) (netip.AddrPort, bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	known := h.clients[node]
-	if known == nil {
-		return netip.AddrPort{}, false
+// forward passes a client's packet to the others that it is for, and reports
+// whether it was for one of them alone. One that cannot be sent is lost.
+//
+// sender is not the packet's source if the client does not hold that, so that
+// the router does not pass the packet on.
+func (h *DOSBoxHub) forward(p ipx.Packet, from netip.AddrPort) (sender ipx.Node, forClient bool, err error) {
+	h.clients.mu.Lock()
+	defer h.clients.mu.Unlock()
+	holds, err := h.admit(p.Source().Node, from)
+	to := p.Destination().Node
+	client := h.clients.holder(to)
+	switch {
+	case holds && to == ipx.Broadcast:
+		_ = h.broadcast(p, from)
+	case holds && client != nil:
+		_ = h.send(p, client.endpoint)
 	}
-	return known.Value.(netip.AddrPort), true
+	if !holds {
+		return tunnelNode(from), client != nil, err
+	}
+	return p.Source().Node, client != nil, nil
 }
 
 // Write sends p to one client or to all.
@@ -144,24 +206,26 @@ func (h *DOSBoxHub) Write(p ipx.Packet, to ipx.Hop) error {
 	switch {
 	case h.closed.Load():
 		return net.ErrClosed
-	case to.Node == ipx.Broadcast:
-		return h.broadcast(p, netip.AddrPort{})
-	case to.Endpoint.IsValid():
+	case to.Node != ipx.Broadcast && to.Endpoint.IsValid():
 		return h.send(p, to.Endpoint)
 	}
-	client, ok := h.client(to.Node)
-	if !ok {
+	h.clients.mu.Lock()
+	defer h.clients.mu.Unlock()
+	if to.Node == ipx.Broadcast {
+		return h.broadcast(p, netip.AddrPort{})
+	}
+	client := h.clients.holder(to.Node)
+	if client == nil {
 		return errUnknownClient
 	}
-	return h.send(p, client)
+	return h.send(p, client.endpoint)
 }
 
-// broadcast tries every client but one, and returns the last error.
+// broadcast tries every client but one, and returns the last error. The caller
+// holds clients.mu.
 func (h *DOSBoxHub) broadcast(p ipx.Packet, except netip.AddrPort) (err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for e := h.recent.Front(); e != nil; e = e.Next() {
-		if client := e.Value.(netip.AddrPort); client != except {
+	for client := range h.clients.peers {
+		if client != except {
 			if failed := h.send(p, client); failed != nil {
 				err = failed
 			}

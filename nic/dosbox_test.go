@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -96,27 +95,6 @@ func TestHubForwards(t *testing.T) {
 	}
 	hub.say(ipx.Tunnel, a.Node(), "the first that a hears")
 	a.expect("the first that a hears")
-}
-
-func TestHubDisplacesTheLongestSilent(t *testing.T) {
-	hub := listen(t, "127.0.0.1:0")
-	client := func(i int) ipx.Hop {
-		endpoint := netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), uint16(1+i))
-		return ipx.Hop{Node: tunnelNode(endpoint), Endpoint: endpoint}
-	}
-	for i := range maxHubClients {
-		hub.heard(client(i))
-	}
-	hub.heard(client(0))
-	hub.heard(client(maxHubClients))
-	for i := range maxHubClients + 1 {
-		if _, known := hub.client(client(i).Node); known != (i != 1) {
-			t.Errorf("client %d known: %v", i, known)
-		}
-	}
-	if len(hub.clients) != maxHubClients || hub.recent.Len() != maxHubClients {
-		t.Errorf("%d clients, %d in order; want %d", len(hub.clients), hub.recent.Len(), maxHubClients)
-	}
 }
 
 func TestClientOutlivesItsHub(t *testing.T) {

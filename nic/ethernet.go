@@ -19,15 +19,13 @@ type Ethernet struct{ card card }
 type card interface {
 	ipx.Link
 	ipx.Recoverer
+	Status() Status
 }
 
 // OpenEthernet opens the named interface, which must exist but may be down.
 // Changes in its state go to log, which may be nil.
 func OpenEthernet(name string, log *slog.Logger) (*Ethernet, error) {
-	if log == nil {
-		log = slog.New(slog.DiscardHandler)
-	}
-	card, err := openCard(name, log)
+	card, err := openCard(name, orDiscard(log))
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +52,9 @@ func (e *Ethernet) Write(p ipx.Packet, to ipx.Hop) error { return e.card.Write(p
 
 // Recovered implements [ipx.Recoverer].
 func (e *Ethernet) Recovered() <-chan struct{} { return e.card.Recovered() }
+
+// Status tells whether the interface carries frames.
+func (e *Ethernet) Status() Status { return e.card.Status() }
 
 // Close closes the socket and stops watching the interface.
 func (e *Ethernet) Close() error { return e.card.Close() }

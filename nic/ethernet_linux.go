@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,9 +18,6 @@ import (
 
 	"ncpd/ipx"
 )
-
-// retryInterval paces attempts after a failure that no netlink event will end.
-const retryInterval = time.Second
 
 // linuxCard keeps a packet socket on whichever interface has its name.
 type linuxCard struct {
@@ -31,7 +30,7 @@ type linuxCard struct {
 	closed  <-chan struct{}
 	stop    context.CancelFunc
 	watcher sync.WaitGroup
-	running bool // the watcher's own: whether the interface carried frames when last seen
+	running atomic.Bool // whether the interface carried frames when last seen
 }
 
 func openCard(name string, log *slog.Logger) (card, error) {
@@ -50,11 +49,15 @@ func openCard(name string, log *slog.Logger) (card, error) {
 		recovered: make(chan struct{}, 1),
 		closed:    ctx.Done(),
 		stop:      stop,
-		running:   isRunning(attrs),
 	}
 	c.socket.Store(socket)
 	c.setMTU(attrs.MTU)
-	if !c.running {
+	c.running.Store(isRunning(attrs))
+	if isWireless(os.DirFS("/sys/class/net"), name) {
+		c.log.Warn("the interface is wireless: Wi-Fi drops the frames of an emulator that is bridged to it, and many access points drop IPX; " +
+			"use a cable, or a tunnel such as --udp-ethernet")
+	}
+	if !isRunning(attrs) {
 		c.log.Warn("waiting for the interface: check its cable, or run: ip link set " + name + " up")
 	}
 	// Until the watcher listens, the interface could go and come back unseen.
@@ -89,13 +92,20 @@ func suggestInterfaces() string {
 		}
 	}
 	if len(names) == 0 {
-		return "this host has no Ethernet interface, so use the DOSBox tunnel"
+		return "this host has no Ethernet interface, so use a tunnel"
 	}
 	return "use one of " + strings.Join(names, ", ")
 }
 
 func isEthernet(attrs *netlink.LinkAttrs) bool {
 	return attrs.EncapType == "ether" && len(attrs.HardwareAddr) == len(ipx.Node{})
+}
+
+// isWireless looks for the entry that cfg80211 drivers have, or the older ones'.
+func isWireless(interfaces fs.FS, name string) bool {
+	_, current := fs.Stat(interfaces, name+"/phy80211")
+	_, older := fs.Stat(interfaces, name+"/wireless")
+	return current == nil || older == nil
 }
 
 func isRunning(attrs *netlink.LinkAttrs) bool { return attrs.RawFlags&unix.IFF_RUNNING != 0 }
@@ -107,6 +117,8 @@ func (c *linuxCard) Node() ipx.Node             { return c.socket.Load().node }
 func (c *linuxCard) Framings() []ipx.Framing    { return ethernetFramings() }
 func (c *linuxCard) MaxPacket() int             { return int(c.maxPacket.Load()) }
 func (c *linuxCard) Recovered() <-chan struct{} { return c.recovered }
+
+func (c *linuxCard) Status() Status { return Status{Address: c.name, Up: c.running.Load()} }
 
 func (c *linuxCard) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
 	for {
@@ -164,7 +176,7 @@ func (c *linuxCard) watch(ctx context.Context, listening func()) {
 		if ctx.Err() != nil {
 			return
 		}
-		c.running = false // an outage may have been missed, so report a recovery
+		c.running.Store(false) // an outage may have been missed, so report a recovery
 		if err.Error() != reported {
 			reported = err.Error()
 			c.log.Warn("cannot follow the interface; trying again", "error", err)
@@ -226,7 +238,7 @@ func (c *linuxCard) refresh() error {
 		if err != nil {
 			return err
 		}
-		c.running = false // stations must hear from the new address
+		c.running.Store(false) // stations must hear from the new address
 		c.socket.Store(socket)
 		close(old.replaced)
 		if err := old.close(); err != nil {
@@ -238,17 +250,13 @@ func (c *linuxCard) refresh() error {
 }
 
 func (c *linuxCard) setRunning(running bool) {
-	if running == c.running {
+	if c.running.Swap(running) == running {
 		return
 	}
-	c.running = running
 	if !running {
 		c.log.Warn("the interface is down or gone; waiting for it")
 		return
 	}
 	c.log.Info("the interface is up", "node", c.Node())
-	select {
-	case c.recovered <- struct{}{}:
-	default:
-	}
+	signal(c.recovered)
 }

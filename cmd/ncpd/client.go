@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,19 +29,48 @@ type clientCommand struct {
 }
 
 type linkFlags struct {
-	Ethernet string          `xor:"link" placeholder:"IFACE" help:"Use this interface. Needs CAP_NET_RAW."`
-	DOSBox   string          `xor:"link" name:"dosbox" placeholder:"ADDR" help:"Use this DOSBox tunnel (default: ${dosbox})."`
+	Ethernet          string `xor:"link" placeholder:"IFACE" help:"Use this interface. Needs CAP_NET_RAW."`
+	Tap               string `xor:"link" placeholder:"NAME" help:"Be the far end of this TAP, which is bridged to the server's cable."`
+	DOSBox            string `xor:"link" name:"dosbox" placeholder:"ADDR" help:"Use this DOSBox tunnel (default: ${dosbox})."`
+	UDPEthernet       string `xor:"link" name:"udp-ethernet" placeholder:"ADDR" help:"Send Ethernet frames in UDP to this address."`
+	Stream            string `xor:"link" placeholder:"ADDR" help:"Send Ethernet frames over TCP, or a Unix socket as unix:PATH."`
+	LocalSwitch       bool   `xor:"link" help:"Join 86Box's Local Switch."`
+	LocalSwitchSecret string `xor:"link" placeholder:"SECRET" help:"Join the Local Switch that has this secret."`
+
 	CodePage config.CodePage `default:"437" placeholder:"N" help:"The server's code page (default: 437)."`
 }
 
-// station runs f on a workstation.
-func (l *linkFlags) station(a *app, f func(*client.Workstation) error) (err error) {
-	var link ipx.Link
-	if l.Ethernet != "" {
-		link, err = nic.OpenEthernet(l.Ethernet, a.logger(slog.LevelWarn))
-	} else {
-		link, err = nic.DialDOSBox(a.ctx, cmp.Or(l.DOSBox, daemon.DefaultDOSBox))
+func (l *linkFlags) open(a *app) (ipx.Link, error) {
+	log := a.logger(slog.LevelWarn)
+	node := ipx.Node{0x02} // a locally administered MAC address
+	rand.Read(node[1:])
+	switch {
+	case l.Ethernet != "":
+		return nic.OpenEthernet(l.Ethernet, log)
+	case l.Tap != "":
+		return nic.OpenTap(l.Tap, node, log)
+	case l.LocalSwitch || l.LocalSwitchSecret != "":
+		return nic.JoinLocalSwitch(l.LocalSwitchSecret, node, log)
+	case l.Stream != "":
+		address, err := daemon.StreamAddress(l.Stream)
+		if err != nil {
+			return nil, err
+		}
+		return nic.DialStream(a.ctx, address, node, log)
 	}
+	address, err := daemon.HostPort(cmp.Or(l.UDPEthernet, l.DOSBox, daemon.DefaultDOSBox))
+	switch {
+	case err != nil:
+		return nil, err
+	case l.UDPEthernet != "":
+		return nic.DialUDPEthernet(address, node)
+	}
+	return nic.DialDOSBox(a.ctx, address)
+}
+
+// station runs f on a workstation.
+func (l *linkFlags) station(a *app, f func(*client.Workstation) error) error {
+	link, err := l.open(a)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type Config struct {
 	Name                      ServerName   `toml:"name"`
 	CodePage                  CodePage     `toml:"code_page"`
 	AllowUnencryptedPasswords bool         `toml:"allow_unencrypted_passwords"`
+	LargePackets              bool         `toml:"large_packets"`
+	PacketBurst               bool         `toml:"packet_burst"`
 	TimeZone                  TimeZone     `toml:"time_zone"`
 	SerialNumber              SerialNumber `toml:"serial_number"`
 
@@ -39,6 +41,7 @@ type Config struct {
 	NCPIP           []string      `toml:"ncp_ip"`
 	NearestReplies  bool          `toml:"nearest_replies"`
 	Trace           bool          `toml:"trace"`
+	Impair          Impairment    `toml:"impair"`
 	Pcap            string        `toml:"pcap"`
 	InternalNetwork Network       `toml:"internal_network"`
 	Networks        []Cabling     `toml:"network"`
@@ -67,6 +70,18 @@ type Config struct {
 		MaxAge       Duration `toml:"max_age"`
 		MaxMegabytes Count    `toml:"max_megabytes"`
 	} `toml:"history"`
+
+	dir string
+}
+
+// Dir returns the data folder that the settings were loaded from, if any.
+func (c Config) Dir() string { return c.dir }
+
+// SocketPath returns the path in a stream's address, if that is a Unix socket's:
+// it starts with "unix:", or has a folder in it.
+func SocketPath(address string) (path string, ok bool) {
+	path, ok = strings.CutPrefix(address, "unix:")
+	return path, ok || strings.ContainsAny(address, `/\`) && !strings.Contains(address, "://")
 }
 
 // Cabling gives one frame type on one link its network number.
@@ -93,7 +108,7 @@ func Default() Config {
 	var c Config
 	c.CodePage.Page = 437
 	c.TimeZone.Location = time.Local
-	c.NearestReplies = true
+	c.NearestReplies, c.LargePackets, c.PacketBurst = true, true, true
 	c.Watchdog.FirstPoll.Duration = 4*time.Minute + 56600*time.Millisecond // NetWare's, like the next two
 	c.Watchdog.Interval.Duration = 59300 * time.Millisecond
 	c.Watchdog.Polls.N = 10
@@ -110,15 +125,18 @@ func Default() Config {
 func Load(dir string) (Config, error) {
 	path := filepath.Join(dir, FileName)
 	saved, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Config{}, err
 	}
 	c, err := Parse(saved)
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	c.dir = dir
+	for i, address := range c.Stream {
+		if path, ok := SocketPath(address); ok && path != "" && !filepath.IsAbs(path) {
+			c.Stream[i] = "unix:" + filepath.Join(dir, path)
+		}
 	}
 	paths := []*string{&c.Pcap}
 	for i := range c.Volumes {

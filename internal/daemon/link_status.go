@@ -1,5 +1,7 @@
 package daemon
 
+import "fmt"
+
 // A LinkStatus is one link as `ncpd status` shows it.
 type LinkStatus struct {
 	Name    string `json:"name"`    // as in a [[network]] table
@@ -16,8 +18,20 @@ func (d *Daemon) Bound() map[string][]string { return d.links.bound }
 
 func (l *links) status() []LinkStatus {
 	var list []LinkStatus
-	for _, link := range l.open {
-		list = append(list, LinkStatus{Name: link.Name(), State: "up"})
+	seen := map[string]int{}
+	for i, link := range l.open {
+		shown := LinkStatus{Name: link.Name(), State: "up"}
+		if seen[shown.Name]++; seen[shown.Name] > 1 { // as its networks are named
+			shown.Name = fmt.Sprintf("%s#%d", shown.Name, seen[shown.Name])
+		}
+		if status := l.statuses[i]; status != nil {
+			now := status()
+			shown.Address, shown.Peers = now.Address, now.Peers
+			if !now.Up {
+				shown.State = "down"
+			}
+		}
+		list = append(list, shown)
 	}
 	return list
 }
