@@ -8,22 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mdlayher/packet"
 	"github.com/vishvananda/netlink"
-	"golang.org/x/sys/unix"
 
 	"ncpd/internal/netnstest"
 	"ncpd/ipx"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, name string) *probe {
 	t.Helper()
@@ -37,15 +28,6 @@ func device(t *testing.T, name string) netlink.Link {
 	link, err := netlink.LinkByName(name)
 	must(t, err)
 	return link
-}
-
-func eventually(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 func TestEthernetContract(t *testing.T) {
@@ -139,11 +121,7 @@ func TestEthernetRecovers(t *testing.T) {
 			netnstest.Veth(t, "left", "right")
 			card := open(t, "left")
 			upset(t)
-			select {
-			case <-card.Link.(ipx.Recoverer).Recovered():
-			case <-time.After(patience):
-				t.Fatal("the link did not report its recovery")
-			}
+			card.awaitRecovery()
 			eventually(t, "the link has the interface's address", func() bool {
 				return card.Node() == ipx.Node(device(t, "left").Attrs().HardwareAddr) && isRunning(device(t, "right").Attrs())
 			})
@@ -181,18 +159,9 @@ func TestEthernetErrors(t *testing.T) {
 		}
 	}
 
-	// Capabilities belong to a thread, and a locked one ends with its goroutine.
-	denied := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		var none [2]unix.CapUserData
-		err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
-		if err == nil {
-			_, err = OpenEthernet("left", nil)
-		}
-		denied <- err
-	}()
-	if err := <-denied; !errors.Is(err, os.ErrPermission) || !strings.Contains(err.Error(), "sudo setcap cap_net_raw+ep") {
+	var err error
+	withoutPrivilege(t, func() { _, err = OpenEthernet("left", nil) })
+	if !errors.Is(err, os.ErrPermission) || !strings.Contains(err.Error(), "sudo setcap cap_net_raw+ep") {
 		t.Errorf("without CAP_NET_RAW: %v", err)
 	}
 }

@@ -25,10 +25,11 @@ type probe struct {
 	ipx.Link
 	t        *testing.T
 	arrivals chan arrival
+	asHeard  ipx.Hop // by the switch that it joined
 }
 
 func watch(t *testing.T, link ipx.Link) *probe {
-	p := &probe{link, t, make(chan arrival, 2*cableQueue)}
+	p := &probe{Link: link, t: t, arrivals: make(chan arrival, 2*cableQueue)}
 	var reader sync.WaitGroup
 	reader.Go(func() {
 		for {
@@ -79,6 +80,15 @@ func (p *probe) expectError(want error) {
 	p.t.Helper()
 	if a := p.next(); !errors.Is(a.err, want) {
 		p.t.Fatalf("%s got %q, %v; want %v", p.Name(), a.packet, a.err, want)
+	}
+}
+
+func (p *probe) awaitRecovery() {
+	p.t.Helper()
+	select {
+	case <-p.Link.(ipx.Recoverer).Recovered():
+	case <-time.After(patience):
+		p.t.Fatalf("%s did not report its recovery", p.Name())
 	}
 }
 
