@@ -14,6 +14,7 @@ const (
 	Request           PacketType = 0x2222
 	Reply             PacketType = 0x3333
 	DestroyConnection PacketType = 0x5555
+	Burst             PacketType = 0x7777 // has a [BurstHeader]
 	Working           PacketType = 0x9999 // the request has arrived and is not finished
 )
 

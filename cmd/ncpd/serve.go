@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 
 	"ncpd/internal/config"
 	"ncpd/internal/daemon"
@@ -22,9 +23,10 @@ type serveCommand struct {
 	Pcap      string            `placeholder:"FILE" help:"Record every link for Wireshark."`
 	ReadyFile string            `placeholder:"FILE" help:"Once serving, write the bound addresses here as JSON."`
 
-	AllowUnencryptedPasswords *bool `help:"Accept passwords in clear text."`
-	NearestReplies            *bool `negatable:"" help:"Answer nearest-server queries (the default)."`
-	Trace                     *bool `help:"Log one line for each NCP call."`
+	AllowUnencryptedPasswords *bool              `help:"Accept passwords in clear text."`
+	NearestReplies            *bool              `negatable:"" help:"Answer nearest-server queries (the default)."`
+	Impair                    *config.Impairment `placeholder:"SHARES" help:"Lose, duplicate and reorder IPX packets, to test a client: loss=5%,duplicate=1%,reorder=1%,seed=7."`
+	Trace                     *bool              `help:"Log one line for each NCP call."`
 
 	Links serveLinks `embed:"" group:"Links (each repeats; a bare port is on loopback, and port 0 is any free one)"`
 }
@@ -69,6 +71,7 @@ func (c *serveCommand) override(settings *config.Config) {
 	overrideSwitch(&settings.AllowUnencryptedPasswords, c.AllowUnencryptedPasswords)
 	overrideSwitch(&settings.NearestReplies, c.NearestReplies)
 	overrideSwitch(&settings.Trace, c.Trace)
+	settings.Impair = *cmp.Or(c.Impair, &settings.Impair)
 	overrideList(&settings.Ethernet, c.Links.Ethernet)
 	overrideList(&settings.Tap, c.Links.Tap)
 	overrideList(&settings.DOSBox, c.Links.DOSBox)
@@ -137,7 +140,7 @@ func writeReadyFile(path string, server *daemon.Daemon) error {
 }
 
 func (a *app) firstPassword() string {
-	if given := os.Getenv(supervisorPasswordVariable); given != "" {
+	if given := strings.TrimRight(os.Getenv(supervisorPasswordVariable), "\r\n"); given != "" {
 		return given
 	}
 	made := newPassword()

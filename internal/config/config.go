@@ -61,9 +61,9 @@ type Config struct {
 	} `toml:"lockout"`
 
 	Printing struct {
-		MaxServersActive Count    `toml:"max_servers_active"`
-		PollTime         Duration `toml:"poll_time"`
-		ForcePoll        bool     `toml:"force_poll"`
+		MaxServersActive Count   `toml:"max_servers_active"`
+		PollTime         Seconds `toml:"poll_time"`
+		ForcePoll        bool    `toml:"force_poll"`
 	} `toml:"printing"`
 
 	History struct {

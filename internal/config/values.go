@@ -127,7 +127,19 @@ func (c *Count) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A Duration is a length of time. A bare number counts seconds, as in LPRng.
+// Seconds is a Duration in which a bare number counts seconds, as in LPRng.
+type Seconds struct{ time.Duration }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Seconds) UnmarshalText(text []byte) error {
+	if n, err := strconv.ParseUint(string(text), 10, 30); err == nil && n > 0 {
+		s.Duration = time.Duration(n) * time.Second
+		return nil
+	}
+	return (*Duration)(s).UnmarshalText(text)
+}
+
+// A Duration is a length of time, with its unit.
 type Duration struct{ time.Duration }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
@@ -135,12 +147,10 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 	spelling, scale := strings.ToLower(string(text)), time.Duration(1)
 	if days, ok := strings.CutSuffix(spelling, "d"); ok {
 		spelling, scale = days+"h", 24
-	} else if strings.Trim(spelling, "0123456789") == "" {
-		spelling += "s"
 	}
 	const century = 100 * 365 * 24 * time.Hour
 	if d.Duration, err = time.ParseDuration(spelling); err != nil || d.Duration < time.Second || d.Duration > century/scale {
-		return refuse(text, `%q is no length of time: give a second or more, as "90s", "10m", "12h" or "7d"`, text)
+		return refuse(text, `%q is no length of time: give a second or more, with its unit, as "90s", "10m", "12h" or "7d"`, text)
 	}
 	d.Duration *= scale
 	return nil

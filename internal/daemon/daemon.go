@@ -16,6 +16,7 @@ import (
 	"ncpd/internal/printing"
 	"ncpd/ipx"
 	"ncpd/ncp/server"
+	"ncpd/nic"
 )
 
 // startPatience lets a command that has the store open finish first.
@@ -73,7 +74,7 @@ func Start(options Options) (_ *Daemon, err error) {
 	if err := d.links.openAll(settings, log); err != nil {
 		return nil, err
 	}
-	if d.router, err = newRouter(d.core, d.links.open, settings, log); err != nil {
+	if d.router, err = newRouter(d.core, impaired(d.links.open, settings.Impair.Impairment, log), settings, log); err != nil {
 		return nil, err
 	}
 	lockout, watchdog := settings.Lockout, settings.Watchdog
@@ -84,6 +85,7 @@ func Start(options Options) (_ *Daemon, err error) {
 	d.server = server.New(server.Config{
 		Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Location: settings.TimeZone.Location, SpoolDir: scratch, Log: log,
 		AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, SerialNumber: settings.SerialNumber.BCD, Gate: d.Admin.Gate, Down: d.stop, Trace: settings.Trace,
+		LargePackets: settings.LargePackets, PacketBurst: settings.PacketBurst,
 		FirstPoll: watchdog.FirstPoll.Duration, PollInterval: watchdog.Interval.Duration, Polls: watchdog.Polls.N,
 	})
 	d.Admin.Server, d.Admin.Router, d.Admin.Links = d.server, d.router, d.linkInfo
@@ -108,6 +110,18 @@ func Start(options Options) (_ *Daemon, err error) {
 	}
 	go d.run(ctx)
 	return d, nil
+}
+
+func impaired(links []ipx.Link, how nic.Impairment, log *slog.Logger) []ipx.Link {
+	if how == (nic.Impairment{}) {
+		return links
+	}
+	log.Warn("the links are impaired on purpose", "loss", how.Loss, "duplicate", how.Duplicate, "reorder", how.Reorder, "seed", how.Seed)
+	worse := make([]ipx.Link, len(links))
+	for i, link := range links {
+		worse[i] = nic.Impair(link, how)
+	}
+	return worse
 }
 
 func (d *Daemon) run(ctx context.Context) {

@@ -72,6 +72,12 @@ type office struct {
 // many DOS machines.
 func inOffice(t *testing.T, machines int, test func(*office)) {
 	t.Helper()
+	inOfficeWith(t, "", machines, test)
+}
+
+// inOfficeWith is inOffice with further lines at the top of ncpd.toml.
+func inOfficeWith(t *testing.T, settings string, machines int, test func(*office)) {
+	t.Helper()
 	dostest.Clients(t)
 	if !netnstest.Enter(t) {
 		return
@@ -81,7 +87,7 @@ func inOffice(t *testing.T, machines int, test func(*office)) {
 	args := []string{"serve", "--name", "SRV", "--pcap", o.pcap(), "--ethernet", serverEnd, "--ncp-ip", ncpIP}
 	// Fixed numbers let a recording be played to another server.
 	const network = "[[network]]\nlink = 'ethernet:%s'\nframe = '%s'\nnumber = '%s'\n"
-	settings := "internal_network = 'C0DE0001'\n" + fmt.Sprintf(network, serverEnd, dostest.EthernetII, vethNetwork)
+	settings += "internal_network = 'C0DE0001'\n" + fmt.Sprintf(network, serverEnd, dostest.EthernetII, vethNetwork)
 	for i := range machines {
 		tap := fmt.Sprint("tap", i)
 		netnstest.Tap(t, tap)

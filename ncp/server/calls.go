@@ -86,6 +86,7 @@ const countedField = -1
 type tableEntry struct {
 	*call
 	fields []int // the shape, parsed
+	index  int   // in allCalls
 }
 
 var (
@@ -106,7 +107,7 @@ func init() {
 			panic("two rows for " + row.code())
 		}
 		entries = append(entries, make([]tableEntry, int(row.subfunction)-len(entries))...)
-		table[row.function] = append(entries, tableEntry{row, parseShape(row.shape)})
+		table[row.function] = append(entries, tableEntry{row, parseShape(row.shape), i})
 	}
 }
 

@@ -30,11 +30,12 @@ type conn struct {
 	cancel context.CancelFunc
 	ended  chan struct{} // closed once all that it held is free
 
-	login    atomic.Pointer[login]   // nil before login; other stations read it
-	refused  atomic.Pointer[refusal] // nil unless the last login failed
-	mailbox  mailbox
-	watchdog *time.Timer
-	running  sync.WaitGroup // the call that has left the loop
+	login       atomic.Pointer[login]   // nil before login; other stations read it
+	refused     atomic.Pointer[refusal] // nil unless the last login failed
+	wasLoggedIn atomic.Bool
+	mailbox     mailbox
+	watchdog    *time.Timer
+	running     sync.WaitGroup // the call that has left the loop
 
 	mu           sync.Mutex // guards the fields down to the blank line, and the rest unless busy
 	last         [ncp.RequestHeaderSize]byte
@@ -43,10 +44,12 @@ type conn struct {
 	reconnecting bool // a new connection is to take the slot
 	lastHeard    time.Time
 	polls        int
+	recent       recentRequests
 	working      [ncp.ReplyHeaderSize]byte
 
 	// These belong to the running call.
-	call       *call
+	call       *call // nil if the request has no row
+	began      time.Time
 	request    []byte // a copy, once the call has left the loop
 	traced     string // the request in words, if calls are traced
 	task       uint8
@@ -62,6 +65,7 @@ type conn struct {
 	jobTypes   []uint16
 	borrowed   borrowedRights
 	spool      spool
+	burst      *burstStream // nil unless the station has asked for it
 }
 
 func (c *conn) header() ncp.Header { return c.last[:] }
@@ -71,16 +75,15 @@ func (c *conn) receive(h ncp.Header) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := c.header()
-	ahead := int8(h.Sequence() - last.Sequence())
-	repeat := h.Type() == last.Type() && ahead == 0
+	repeat := h.Type() == last.Type() && h.Sequence() == last.Sequence()
 	switch {
 	case c.ending && (!repeat || h.Type() != ncp.DestroyConnection):
 		return false
-	case h.Type() == ncp.Request && last.Type() == ncp.Request && ahead < 0:
+	case last.Type() == ncp.Request && !repeat && c.recent.isLate(h, last.Sequence()):
 		c.server.drops[dropStale].Add(1)
 		return true
 	}
-	c.lastHeard, c.polls = time.Now(), 0
+	c.noteHeard()
 	switch {
 	case h.Type() == ncp.DestroyConnection && !c.ending:
 		copy(c.last[:], h)
@@ -91,6 +94,7 @@ func (c *conn) receive(h ncp.Header) bool {
 		c.send()
 	default:
 		copy(c.last[:], h)
+		c.recent.add(h)
 		c.start(h)
 	}
 	return true
@@ -122,8 +126,8 @@ func (c *conn) start(packet ncp.Header) {
 	if errors.Is(err, ncp.ErrUnknownCall) {
 		c.server.countUnanswered(packet)
 	}
-	if err == nil {
-		c.call, err = row, errMustWait
+	if c.call, c.began = row, c.lastHeard; err == nil {
+		err = errMustWait
 		if row.flags&waits == 0 {
 			err = c.run(fields)
 		}
@@ -189,6 +193,9 @@ func (c *conn) finish(err error) {
 		c.trace()
 	}
 	c.send()
+	if c.call != nil {
+		c.server.count(c.call, ncp.Header(c.out).Code(), time.Since(c.began))
+	}
 	if then := c.afterReply; then != nil {
 		c.afterReply = nil
 		then()
@@ -196,8 +203,11 @@ func (c *conn) finish(err error) {
 }
 
 // room returns how many more bytes fit in the reply. Lists keep within the
-// negotiated buffer, which is all that a station is sure to have.
-func (c *conn) room() int { return ncp.ReplyHeaderSize + c.bufferSize - len(c.out) }
+// negotiated size, which to some stations includes the headers.
+func (c *conn) room() int {
+	const headers = 64
+	return ncp.ReplyHeaderSize + max(c.bufferSize-headers, defaultBufferSize) - len(c.out)
+}
 
 func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
 	c := &conn{

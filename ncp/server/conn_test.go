@@ -18,6 +18,7 @@ func TestConnectionNumbers(t *testing.T) {
 		if s.number != want+1 {
 			t.Fatalf("connection %d, want %d", s.number, want+1)
 		}
+		r.connection(uint32(s.number)).wasLoggedIn.Store(true)
 		stations = append(stations, s)
 	}
 	late := r.station()
@@ -211,4 +212,39 @@ func equal(t testing.TB, what string, got, want []byte) {
 	if !bytes.Equal(got, want) {
 		t.Errorf("%s = %x, want %x", what, got, want)
 	}
+}
+
+func TestLateCopyFromLongAgoIsNotRun(t *testing.T) {
+	c := clerks(t, 1)[0]
+	old := c.packet(ncp.Request, 73, 0, c.file, uint32(0), uint16(3), []byte("old"))
+	c.exchange(old)
+	c.want(0, c.writeText(c.file, 0, "new"))
+	for range 250 {
+		c.must(20)
+		c.send(old)
+	}
+	c.sequence += 20 // a station that skips numbers is still answered
+	c.must(19)
+	equal(t, "the file", c.rig.hostFile("PUBLIC/LEDGER.DBF")[:3], []byte("new"))
+}
+
+func TestStrangerGivesWayWhenTheTableIsFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		loggedOut, active, idle := r.login("ALICE"), r.attach(), r.attach()
+		loggedOut.must(25)
+		for range maxConnections - 3 {
+			time.Sleep(time.Millisecond)
+			r.attach()
+		}
+		active.must(20)
+		newcomer := r.login("BOB")
+		if _ = idle.code(20); newcomer.number != idle.number || idle.status != ncp.StatusBadConnection {
+			t.Errorf("the newcomer has connection %d, and the idle one's status is %02X", newcomer.number, idle.status)
+		}
+		synctest.Wait()
+		for _, s := range []*testStation{loggedOut, active, newcomer} {
+			s.must(20)
+		}
+	})
 }

@@ -19,6 +19,8 @@ var connectionCalls = []call{
 	{23, 27, "Get object connection list", "4 2 s", loggedIn(ncp.ErrNoSuchObject), 0, (*conn).listConnections},
 	{23, 28, "Get station's logged information", "4", anyone, 0, modern((*conn).getLoggedInformation)},
 	{33, 0, "Negotiate buffer size", "2", anyone, 0, (*conn).negotiateBufferSize},
+	{97, 0, "Negotiate packet size", "2 1", anyone, 0, (*conn).negotiatePacketSize},
+	{101, 0, "Start packet burst", "4 4 2 4 4", anyone, 0, (*conn).startBurst},
 }
 
 // old and modern make rows of a handler that serves both NetWare 2's form of a
@@ -139,14 +141,32 @@ func (c *conn) listConnections() error {
 	return c.putConnections(ncp.NewJobForm, min(after, maxConnections)+1, maxConnections)
 }
 
-func (c *conn) negotiateBufferSize() error {
+// mostData returns how much of a file fits in one packet to or from the station.
+func (c *conn) mostData() int {
 	const writeOverhead = 20 // the header and fields of Write File
-	proposed, fits := int(c.in.U16BE()), c.peer.transport.maxPacket(c.peer)-writeOverhead
-	if proposed > fits {
-		proposed = fits / 512 * 512 // whole sectors, as NetWare's own sizes are
+	return c.peer.transport.maxPacket(c.peer) - writeOverhead
+}
+
+func (c *conn) negotiateBufferSize() error {
+	proposed := int(c.in.U16BE())
+	if proposed > c.mostData() {
+		proposed = c.mostData() / 512 * 512 // whole sectors, as NetWare's own sizes are
 	}
 	c.bufferSize = max(proposed, defaultBufferSize)
 	c.out.U16BE(uint16(c.bufferSize))
+	return nil
+}
+
+// negotiatePacketSize gives a size that holds either way: Novell's shells take
+// it for the whole packet, and ncpfs for its data alone.
+func (c *conn) negotiatePacketSize() error {
+	if !c.server.config.LargePackets {
+		return ncp.ErrUnknownCall
+	}
+	c.bufferSize = max(min(int(c.in.U16BE()), c.mostData()), defaultBufferSize)
+	c.out.U16BE(uint16(c.bufferSize))
+	c.out.U16BE(uint16(echoSocket))
+	c.out.U8(0) // no checksums and no signatures
 	return nil
 }
 

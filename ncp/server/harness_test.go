@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -89,18 +90,25 @@ type testStation struct {
 	id       ncp.ObjectID // once logged in
 	status   uint8        // of the last reply
 	buffer   []byte       // the last reply; reused, so that receiving allocates nothing
+	burstsMu sync.Mutex
+	bursts   [][]byte
 	replies  chan struct{}
 	working  chan struct{}
 	signals  chan byte // '?' and '!'
 }
 
 func (s *testStation) reply(_ peer, packet []byte) {
-	if ncp.Header(packet).Type() == ncp.Working {
+	switch ncp.Header(packet).Type() {
+	case ncp.Working:
 		s.working <- struct{}{}
-		return
+	case ncp.Burst:
+		s.burstsMu.Lock()
+		defer s.burstsMu.Unlock()
+		s.bursts = append(s.bursts, bytes.Clone(packet))
+	default:
+		s.buffer = append(s.buffer[:0], packet...)
+		s.replies <- struct{}{}
 	}
-	s.buffer = append(s.buffer[:0], packet...)
-	s.replies <- struct{}{}
 }
 func (s *testStation) poll(peer, uint16) bool { s.signals <- '?'; return false }
 func (s *testStation) notify(peer, uint16)    { s.signals <- '!' }

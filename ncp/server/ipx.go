@@ -4,13 +4,22 @@ import (
 	"ncpd/ipx"
 )
 
-// Stations answer a watchdog poll at the socket that it came from.
-const watchdogSocket ipx.Socket = 0x4001
+const (
+	// Stations answer a watchdog poll at the socket that it came from.
+	watchdogSocket ipx.Socket = 0x4001
+	// A station sends packets here to find the largest that the route carries.
+	echoSocket ipx.Socket = 0x4002
+)
 
 // ServeIPX answers the NCP that reaches a router. Call it before the router runs.
 func (s *Server) ServeIPX(router *ipx.Router) {
 	t := &ipxTransport{router}
 	router.Handle(ipx.SocketNCP, func(from ipx.Station, packet []byte) { s.handle(peer{transport: t, station: from}, packet) })
+	router.Handle(echoSocket, func(from ipx.Station, packet []byte) {
+		if s.config.LargePackets && from.Addr.Node != ipx.InternalNode { // two servers would echo for ever
+			router.Send(from, echoSocket, ipx.TypeNCP, packet)
+		}
+	})
 	router.Handle(watchdogSocket, func(from ipx.Station, packet []byte) {
 		if len(packet) < 2 || packet[1] != 'Y' || !s.stillThere(packet[0], from) {
 			s.drops[dropWatchdog].Add(1)

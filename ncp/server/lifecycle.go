@@ -15,6 +15,9 @@ func (s *Server) connect(from peer, h ncp.Header) {
 	if old == nil {
 		number := s.freeSlot()
 		if number == 0 {
+			number = s.evictStranger()
+		}
+		if number == 0 {
 			s.refuse(from, h, ncp.ErrNoFreeSlot, ncp.StatusNoConnection)
 			return
 		}
@@ -26,7 +29,7 @@ func (s *Server) connect(from peer, h ncp.Header) {
 	unused := old.header().Type() == ncp.CreateConnection && !old.ending
 	copy(old.last[:], h)
 	if unused {
-		old.lastHeard, old.polls = time.Now(), 0
+		old.noteHeard()
 		old.signal(ncp.Reply, h)
 		return
 	}
@@ -43,6 +46,32 @@ func (s *Server) freeSlot() uint16 {
 		}
 	}
 	return 0
+}
+
+// evictStranger ends the longest silent of the connections that never logged
+// in, and returns its number, or 0. Such a one holds nothing that its successor
+// could be waiting for. The caller holds s.mu.
+func (s *Server) evictStranger() uint16 {
+	var victim *conn
+	for c := range s.connections {
+		if c.wasLoggedIn.Load() || !c.mu.TryLock() {
+			continue
+		}
+		if !c.ending && !c.busy && (victim == nil || c.lastHeard.Before(victim.lastHeard)) {
+			victim, c = c, victim
+		}
+		if c != nil {
+			c.mu.Unlock()
+		}
+	}
+	if victim == nil {
+		return 0
+	}
+	defer victim.mu.Unlock()
+	s.drops[dropEvicted].Add(1)
+	delete(s.byPeer, victim.peer)
+	victim.end()
+	return victim.number
 }
 
 // install enters a new connection and answers its 1111. The caller holds s.mu.
@@ -71,8 +100,14 @@ func (c *conn) end() {
 		defer s.mu.Unlock()
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		if s.slots[c.number].Load() != c {
+			return // evicted
+		}
 		if c.reconnecting {
-			s.install(newConn(s, c.number, c.peer, c.header()))
+			// If the 1111 was only a late copy, the station must not get shorter reads than it expects.
+			next := newConn(s, c.number, c.peer, c.header())
+			next.bufferSize = c.bufferSize
+			s.install(next)
 			return
 		}
 		s.slots[c.number].Store(nil)
@@ -100,8 +135,8 @@ func (c *conn) clear() <-chan struct{} {
 
 // release frees all that the station holds, and logs it out.
 func (c *conn) release() {
+	c.interruptSpool()
 	if !c.server.stopping.Load() {
-		c.interruptSpool()
 		if err := c.queues.Close(); err != nil {
 			c.server.config.Log.Error("cannot settle a station's jobs", "connection", c.number, "error", err)
 		}
@@ -117,8 +152,11 @@ func (c *conn) release() {
 func (c *conn) heard() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastHeard, c.polls = time.Now(), 0
+	c.noteHeard()
 }
+
+// noteHeard needs c.mu.
+func (c *conn) noteHeard() { c.lastHeard, c.polls = time.Now(), 0 }
 
 // watch is the watchdog. Requests only note their time, so that the timer need
 // not be touched for each of them.

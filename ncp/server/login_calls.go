@@ -31,7 +31,7 @@ type login struct {
 type passwordHandler func(*conn, account.Attempt) error
 
 func (c *conn) attempt(ref bindery.Ref, proof bindery.Proof) account.Attempt {
-	return account.Attempt{Ref: ref, Proof: proof, Place: account.Place(c.peer.appendAddress(nil)), Origin: c.peer.machine()}
+	return account.Attempt{Ref: ref, Proof: proof, Place: account.Place(c.peer.appendAddress(nil)), Origin: c.peer.machine(), Fleeting: c.peer.endpoint.IsValid()}
 }
 
 // keyed reads a response and an object's name, and uses up the login key.
@@ -76,9 +76,16 @@ func (c *conn) logIn(a account.Attempt) (err error) {
 		if c.user() != 0 {
 			c.release()
 		}
+		c.wasLoggedIn.Store(true)
 		c.login.Store(&login{o.ID, s.now()})
 		c.queues = s.config.Queues.Session(o.ID, uint32(c.number))
 		s.config.Log.Info("logged in", "name", o.Name, "connection", c.number, "station", c.peer)
+		if o.Type != ncp.TypeUser {
+			return
+		}
+		if err := s.config.Volumes.EnsureMail(o.ID); err != nil {
+			s.config.Log.Warn("cannot make a user's folder in SYS:MAIL", "name", o.Name, "error", err)
+		}
 	})
 }
 

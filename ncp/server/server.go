@@ -15,6 +15,7 @@ import (
 	"ncpd/bindery"
 	"ncpd/internal/account"
 	"ncpd/internal/lock"
+	"ncpd/internal/store"
 	"ncpd/internal/volume"
 	"ncpd/ncp"
 	"ncpd/qms"
@@ -36,6 +37,7 @@ type Config struct {
 
 	AllowUnencryptedPasswords bool
 	Trace                     bool // log every call
+	LargePackets, PacketBurst bool
 	SerialNumber              uint32
 
 	// A station is polled after FirstPoll of silence, and cleared after so many Polls.
@@ -62,6 +64,8 @@ type Server struct {
 	binderyCloser   atomic.Pointer[conn]
 	drops           [len(dropNames)]atomic.Uint64
 
+	counters []atomic.Pointer[callCounters] // as allCalls
+
 	unansweredMu sync.Mutex          // guards unanswered
 	unanswered   map[[2]uint8]uint64 // by function and subfunction
 }
@@ -73,6 +77,8 @@ const (
 	dropType
 	dropStale
 	dropWatchdog
+	dropBurst
+	dropEvicted
 	dropFraming
 	dropSocket
 )
@@ -82,13 +88,27 @@ var dropNames = [...]string{
 	dropType:     "NCP packet that is no request",
 	dropStale:    "NCP request from behind the sequence",
 	dropWatchdog: "watchdog answer for no connection",
+	dropBurst:    "burst packet that fits no burst",
+	dropEvicted:  "connection that never logged in and gave way to a new one",
 	dropFraming:  "TCP stream that is not NCP",
 	dropSocket:   "TCP socket past the limit",
 }
 
 // New returns a server with no connections.
 func New(config Config) *Server {
-	return &Server{config: config, byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
+	s := &Server{config: config, byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
+	s.counters = make([]atomic.Pointer[callCounters], len(allCalls))
+	config.Bindery.OnDelete(func(tx *store.Tx, o bindery.Object) { tx.After(func() { s.clearAllOf(o.ID) }) })
+	return s
+}
+
+// clearAllOf ends the connections of a deleted object, whose open files would keep its rights.
+func (s *Server) clearAllOf(id ncp.ObjectID) {
+	for c := range s.connections {
+		if c.user() == id {
+			c.clear()
+		}
+	}
 }
 
 // Drops returns how many packets were dropped, for each reason that has occurred.
@@ -164,6 +184,8 @@ func (s *Server) handle(from peer, packet []byte) {
 			defer s.mu.Unlock()
 			s.refuse(from, h, 0, ncp.StatusBadConnection)
 		}
+	case ncp.Burst:
+		s.handleBurst(from, packet)
 	default:
 		s.drops[dropType].Add(1)
 	}

@@ -2,8 +2,11 @@ package server
 
 import (
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"ncpd/ncp"
 )
@@ -34,4 +37,18 @@ func TestTraceIsALineACallAndHasNoSecrets(t *testing.T) {
 	if strings.Count(got, "msg=call") != 9 || strings.Contains(got, "hunter2") || strings.Contains(got, "'supervisor'") {
 		t.Errorf("the trace is:\n%s", got)
 	}
+}
+
+func TestStats(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := clerks(t, 2)
+		c[0].want(0, c[0].lock(exclusive, 0, 1, 0))
+		c[1].want(ncp.ErrTimeout, c[1].lock(exclusive, 0, 1, 91))
+		synctest.Wait()
+		stats := c[0].rig.Stats()
+		locks := stats[slices.IndexFunc(stats, func(s CallStats) bool { return s.Code == "26" })]
+		if locks.Count != 2 || locks.ByCode[ncp.ErrTimeout] != 1 || locks.Within[time.Second] != 1 || locks.Total != 91*tick {
+			t.Errorf("stats %+v", locks)
+		}
+	})
 }

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"ncpd/ncp"
+)
+
+// A burster is a station with a file open, that speaks packet burst.
+type burster struct {
+	clerk
+	server   uint32
+	sequence uint16
+}
+
+const burstID, fragmentSize = 0xC0FFEE, 1000
+
+func newBurster(c clerk) *burster {
+	c.rig.config.PacketBurst = true
+	reply := c.must(101, uint32(burstID), uint32(30+36+fragmentSize), uint16(0x4006), uint32(0xFFFF), uint32(0xFFFF))
+	equal(c.rig.t, "packet and burst sizes", reply[4:], []byte{0, 0, 4, 42, 0, 0, 0x20, 0, 0, 0, 0x80, 0})
+	return &burster{clerk: c, server: binary.BigEndian.Uint32(reply)}
+}
+
+func (b *burster) request(function byte, offset, count uint32, data []byte) []byte {
+	head := slices.Concat([]byte{function, 0, 0, 0}, b.file[2:], make([]byte, 8))
+	return append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(head, offset), count), data...)
+}
+
+func (b *burster) packet(h ncp.BurstHeader, rest []byte) []byte {
+	h.Source, h.Destination, h.Sequence, h.Awaited, h.Delay = burstID, b.server, b.sequence, b.sequence, 10
+	var w ncp.Writer
+	w.BurstHeader(h)
+	return append(w, rest...)
+}
+
+// sendFragments sends these fragments of a request, and marks the last as the end.
+func (b *burster) sendFragments(request []byte, numbers ...int) {
+	for i, number := range numbers {
+		fragment := request[number*fragmentSize : min((number+1)*fragmentSize, len(request))]
+		h := ncp.BurstHeader{Length: uint32(len(request)), Offset: uint32(number * fragmentSize), Count: uint16(len(fragment))}
+		if i == len(numbers)-1 {
+			h.Flags = ncp.BurstEnd
+		}
+		b.send(b.packet(h, fragment))
+	}
+}
+
+// received returns what has come since the last call, after each header.
+func (b *burster) received() (rest []byte) {
+	b.burstsMu.Lock()
+	defer b.burstsMu.Unlock()
+	for _, packet := range b.bursts {
+		rest = append(rest, packet[ncp.BurstHeaderSize:]...)
+	}
+	b.bursts = nil
+	return rest
+}
+
+func TestBurstWriteWithLostFragments(t *testing.T) {
+	b := newBurster(clerks(t, 1)[0])
+	data := []byte(strings.Repeat("0123456789", 450))
+	request := b.request(burstWrite, 2, uint32(len(data)), data)
+	b.sendFragments(request, 3, 0, 4)
+	missing := []byte{0, 0, 0x03, 0xE8, 0x07, 0xD0}
+	equal(t, "the missing fragments", b.received(), missing)
+	b.send(b.packet(ncp.BurstHeader{Flags: ncp.BurstSystem}, nil))
+	equal(t, "when asked again", b.received(), missing)
+	equal(t, "the file meanwhile", b.rig.hostFile("PUBLIC/LEDGER.DBF"), []byte("0123456789"))
+	b.sendFragments(request, 2, 1)
+	equal(t, "the result", b.received(), make([]byte, 4))
+
+	b.want(0, b.writeText(b.file, 2, "x"))
+	b.sendFragments(request, 1, 2, 3, 4)
+	equal(t, "the result again", b.received(), make([]byte, 4))
+	b.sequence++
+	b.sendFragments(b.request(burstRead, 0, 4, nil), 0)
+	b.sequence--
+	b.sendFragments(request, 0, 1, 2, 3, 4)
+	equal(t, "the file after late copies", b.rig.hostFile("PUBLIC/LEDGER.DBF"), slices.Concat([]byte("01x"), data[1:]))
+}
+
+func TestBurstReadIsRepeatedWithPauses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBurster(clerks(t, 1)[0])
+		data := bytes.Repeat([]byte("abcdefg"), 500)
+		b.rig.putFile("PUBLIC/LEDGER.DBF", string(data))
+		b.sendFragments(b.request(burstRead, 1, 8000, nil), 0)
+		reply := slices.Concat([]byte{0, 0, 0, 0, 0, 0, 0x0D, 0xAB}, data[1:])
+		equal(t, "the reply", b.received(), reply)
+		b.send(b.packet(ncp.BurstHeader{Flags: ncp.BurstSystem, Missing: 2}, []byte{0, 0, 0, 0, 0x03, 0xE8, 0, 0, 0x0B, 0xB8, 0xFF, 0xFF}))
+		equal(t, "at once", b.received(), reply[:1000])
+		time.Sleep(time.Millisecond)
+		synctest.Wait()
+		equal(t, "after the pause", b.received(), reply[3000:])
+	})
+}
+
+func TestBurstKeepsToLocksAndToItsStation(t *testing.T) {
+	c := clerks(t, 2)
+	b := newBurster(c[0])
+	c[1].want(0, c[1].lock(exclusive, 5, 1, 0))
+	b.sendFragments(b.request(burstRead, 0, 10, nil), 0)
+	equal(t, "reading", b.received(), []byte{burstReadFailed, 0, 0, 0, 0, 0, 0, 0})
+	b.sequence++
+	b.sendFragments(b.request(burstWrite, 0, 10, make([]byte, 10)), 0)
+	equal(t, "writing", b.received(), []byte{burstWriteFailed, 0, 0, 0})
+
+	b.sequence++
+	write := b.request(burstWrite, 0, 1, []byte("x"))
+	c[1].send(b.packet(ncp.BurstHeader{Flags: ncp.BurstEnd, Length: 25, Count: 25}, write))
+	equal(t, "the file", b.rig.hostFile("PUBLIC/LEDGER.DBF"), []byte("0123456789"))
+}
+
+func TestLargePackets(t *testing.T) {
+	r := newRig(t)
+	r.config.LargePackets = true
+	s := r.attach()
+	s.wantHex("05a2 4002 00", 97, uint16(1500), 3)
+	s.wantHex("0400 4002 00", 97, uint16(1024), 0)
+}

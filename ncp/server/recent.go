@@ -1,0 +1,33 @@
+package server
+
+import (
+	"hash/maphash"
+
+	"ncpd/ncp"
+)
+
+var requestSeed = maphash.MakeSeed()
+
+// recentRequests tells a late copy of an old request from a new one. The
+// sequence number is one byte, so a copy from over 128 requests ago seems to be
+// ahead; but it is the same as what came with that number before.
+type recentRequests struct {
+	sums    [256]uint32
+	doubted uint32 // the last packet, if it was taken for such a copy
+}
+
+func sum(packet []byte) uint32 { return uint32(maphash.Bytes(requestSeed, packet)) | 1 }
+
+func (r *recentRequests) add(request ncp.Header) {
+	r.sums[request.Sequence()], r.doubted = sum(request), 0
+}
+
+func (r *recentRequests) isLate(packet ncp.Header, lastSequence uint8) bool {
+	if ahead := int8(packet.Sequence() - lastSequence); ahead <= 1 {
+		return ahead < 0
+	}
+	// A station that has skipped numbers, and happens to repeat itself, will send it again.
+	late := sum(packet) == r.sums[packet.Sequence()] && sum(packet) != r.doubted
+	r.doubted = sum(packet)
+	return late
+}
