@@ -99,7 +99,7 @@ func (e Editor) writable(ref Ref, name Name) (*object, *property, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.levelOn(o.ID) < p.security.write() || isSecret(p.name) {
+	if e.levelOn(o.ID) < p.security.write() || isSecret(p.name) || grantsRights(p.name) && !e.Manages(o.ID) {
 		return nil, nil, ncp.ErrNoPropertyWriteRights
 	}
 	o = o.clone()
@@ -184,9 +184,9 @@ func (e Editor) CreateProperty(ref Ref, name Name, flags Flags, security Securit
 }
 
 // grantsRights reports whether a property could make its object more than it
-// is. Only a supervisor makes or deletes one, however lax the object's security.
+// is. Only its manager makes, writes or deletes one, however lax the security.
 func grantsRights(name string) bool {
-	return isSecret(name) || name == securityEquals || name == objectManagers
+	return isSecret(name) || slices.Contains([]string{securityEquals, objectManagers, "LOGIN_CONTROL", "NODE_CONTROL"}, name)
 }
 
 // DeleteProperty removes every property that fits the pattern and that the

@@ -104,6 +104,7 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 			return err
 		}
 		moved := *from.Jobs[at]
+		moved.diverted = moved.diverted || moved.Client.Object != s.object && !s.view(tx).IsSupervisor()
 		from, to = e.edit(tx, from), e.edit(tx, to)
 		from.Jobs = slices.Delete(from.Jobs, at, at+1)
 		if err = e.admit(tx, to, moved); err == nil {

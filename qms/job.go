@@ -31,9 +31,10 @@ type Job struct {
 	QueueName string
 	Kept      bool // the history has its bytes
 
-	size   int64
-	rank   uint64 // orders a queue's jobs in the store
-	inline bool   // the store has its bytes too
+	size     int64
+	rank     uint64 // orders a queue's jobs in the store
+	inline   bool   // the store has its bytes too
+	diverted bool   // moved by somebody who could not lend its creator's rights
 
 	stored bool     // the store has its record
 	aborts int      // since it was last released or the server started
@@ -65,6 +66,7 @@ func (j *Job) fields(c *store.Codec) {
 	store.Number(c, &j.size)
 	store.Number(c, &j.rank)
 	c.Bool(&j.inline)
+	c.Bool(&j.diverted)
 }
 
 // FileName returns the name of the job's file in its queue's folder.

@@ -212,6 +212,9 @@ func (s *Session) Serviced(ref Ref) (creator ncp.ObjectID, file *File, err error
 	if err != nil {
 		return 0, nil, err
 	}
+	if q.Jobs[at].diverted {
+		return 0, nil, ncp.ErrNoJobRights
+	}
 	return q.Jobs[at].Client.Object, q.Jobs[at].file, nil
 }
 

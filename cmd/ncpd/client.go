@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -107,6 +108,8 @@ func (l *queueLogin) explain(err error) error {
 	switch {
 	case errors.Is(err, ncp.ErrNoSuchObject):
 		return fmt.Errorf("%w: check the name, and --login-type or --queue-type", err)
+	case errors.Is(err, ncp.ErrFailure) && l.Password == "":
+		return fmt.Errorf("%w: give the password in %s", err, clientPasswordVariable)
 	case errors.Is(err, ncp.ErrNoQueueRights):
 		return fmt.Errorf("%w: a supervisor can add %s to the queue; on ncpd, with `ncpd queue grant`", err, l.User)
 	}
@@ -271,7 +274,7 @@ func (c *clientJobs) Run(a *app) error {
 				return err
 			}
 			jobs = append(jobs, remoteJob{
-				job.Position, number, remoteState(job), c.ownerOf(a, conn, job), size, c.descriptionOf(job), job.Entered.On(time.Now()),
+				job.Position, number, remoteState(job), c.ownerOf(a.ctx, conn, job), size, c.descriptionOf(job), job.Entered.On(time.Now()),
 			})
 		}
 		return listing(a, c.jsonFlag, "No jobs.", row{"POS", "NUMBER", "STATE", "OWNER", "BYTES", "DESCRIPTION"},
@@ -284,8 +287,8 @@ func (l *linkFlags) descriptionOf(job ncp.Job) string {
 }
 
 // ownerOf gives the ID of an owner who is deleted or hidden.
-func (l *linkFlags) ownerOf(a *app, conn *client.Conn, job ncp.Job) string {
-	owner, err := conn.Object(a.ctx, job.Client.Object)
+func (l *linkFlags) ownerOf(ctx context.Context, conn *client.Conn, job ncp.Job) string {
+	owner, err := conn.Object(ctx, job.Client.Object)
 	if err != nil {
 		return job.Client.Object.String()
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"ncpd/internal/codepage"
 	"ncpd/ncp/client"
@@ -33,8 +31,8 @@ func (c *clientWork) Run(a *app) error {
 	log := a.logger(slog.LevelInfo)
 	worker.JobType = c.Form
 	worker.OnError = func(err error) { log.Warn(err.Error()) }
-	worker.Handle = func(ctx context.Context, job *client.Job) error {
-		err := c.runCommand(ctx, a, job)
+	worker.Handle = func(_ context.Context, job *client.Job) error {
+		err := c.runCommand(a, job)
 		if err == nil {
 			log.Info("job done", "number", job.Number, "description", c.descriptionOf(job.Job))
 		}
@@ -48,39 +46,35 @@ func (c *clientWork) Run(a *app) error {
 	})
 }
 
-func (c *clientWork) runCommand(ctx context.Context, a *app, job *client.Job) error {
-	command := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
+// runCommand fetches the whole job first, so that no command takes one that was
+// cut short for a whole one. Once begun, the command runs to its end.
+func (c *clientWork) runCommand(a *app, job *client.Job) error {
+	content, err := os.CreateTemp("", "ncpd-job")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(content.Name())
+	defer content.Close()
+	if _, err := io.Copy(content, job); err != nil {
+		return err
+	}
+	if _, err := content.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	command := exec.Command(c.Command[0], c.Command[1:]...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), isPassword),
 		"NCPD_QUEUE="+c.CodePage.Upper(c.Queue),
 		fmt.Sprint("NCPD_JOB_NUMBER=", job.Number),
 		fmt.Sprint("NCPD_JOB_TYPE=", job.Type),
-		"NCPD_JOB_USER="+codepage.Printable(c.ownerOf(a, job.Conn(), job.Job)),
+		"NCPD_JOB_USER="+codepage.Printable(c.ownerOf(context.WithoutCancel(a.ctx), job.Conn(), job.Job)),
 		"NCPD_JOB_DESCRIPTION="+codepage.Printable(c.descriptionOf(job.Job)),
 	)
-	command.Stdin = killOnFailure{job, command}
-	command.Stdout, command.Stderr = a.stdout, a.stderr
-	command.WaitDelay = 5 * time.Second // for children that keep its pipes open
-	if err := command.Run(); !errors.Is(err, exec.ErrWaitDelay) {
-		return err
-	}
-	return nil
+	command.Stdin, command.Stdout, command.Stderr = content, a.stdout, a.stderr
+	command.SysProcAttr = apartFromCtrlC()
+	return command.Run()
 }
 
 func isPassword(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return name == clientPasswordVariable || name == supervisorPasswordVariable
-}
-
-// killOnFailure keeps a command from taking a job that was cut short for a whole one.
-type killOnFailure struct {
-	job     io.Reader
-	command *exec.Cmd
-}
-
-func (k killOnFailure) Read(p []byte) (int, error) {
-	n, err := k.job.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = errors.Join(err, k.command.Process.Kill())
-	}
-	return n, err
 }

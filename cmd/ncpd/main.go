@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -43,6 +45,7 @@ type commandLine struct {
 type app struct {
 	ctx            context.Context
 	data           string
+	adding         bool // the command may be the first on a data folder
 	stdin          io.Reader
 	stdout, stderr io.Writer
 }
@@ -68,7 +71,7 @@ func (a *app) run(args []string) int {
 		a.complain(fmt.Errorf("%w: add --help to see the usage", err))
 		return 2
 	}
-	a.data = line.Data
+	a.data, a.adding = line.Data, slices.Contains([]string{"add", "passwd"}, command.Selected().Name)
 	if err := command.Run(a); err != nil {
 		a.complain(err)
 		return 1
@@ -109,6 +112,9 @@ func (a *app) administer(f func(admin.Target) error) error {
 	dir, err := a.dataDir()
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !a.adding {
+		return fmt.Errorf("there is no data folder %s: check --data and NCPD_DATA, or make it with `ncpd serve`", dir)
 	}
 	var firstPassword func() string
 	if os.Getenv(supervisorPasswordVariable) != "" { // making one would mix it into the command's output

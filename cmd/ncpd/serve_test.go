@@ -43,6 +43,14 @@ func TestFirstCommandTakesThePasswordToo(t *testing.T) {
 	check(t, err)
 }
 
+func TestMistypedDataFolderIsNotMade(t *testing.T) {
+	s := newSite(t)
+	s.dir = filepath.Join(s.dir, "typo")
+	s.fails("no data folder", "job list")
+	s.run("queue add LASER")
+	s.says("No jobs", "job list")
+}
+
 func TestSettingsFileAndFlags(t *testing.T) {
 	s := newSite(t)
 	settings := filepath.Join(s.dir, "ncpd.toml")
@@ -62,6 +70,8 @@ func TestAccounts(t *testing.T) {
 	s := newSite(t)
 	s.stdin = "\uFEFFwonder\r\n"
 	s.says("Added user ALICE.", "user add alice")
+	s.stdin = "wonder \r\n"
+	s.fails("a space at one end", "user add BOB")
 	s.fails("already a user", "user add ALICE --password X")
 	s.fails("cannot name a user", "user add A*B --password X")
 	s.run("queue add LASER")

@@ -148,6 +148,10 @@ func (c *userShow) Run(a *app) error {
 }
 
 func userRows(u admin.UserInfo) []row {
+	grace := when(u.PasswordExpires != "", "any number")
+	if u.GraceLeft != account.UnlimitedGrace {
+		grace = fmt.Sprintf("%d of %d left", u.GraceLeft, u.GraceLogins)
+	}
 	return []row{
 		{"User", u.Name}, {"ID", u.ID}, {"Full name", u.FullName}, {"State", u.State}, {"Locked until", localTime(u.LockedUntil)},
 		{"Last login", localTime(u.LastLogin)}, {"Groups", cmp.Or(strings.Join(u.Groups, " "), "none")},
@@ -156,7 +160,7 @@ func userRows(u admin.UserInfo) []row {
 		{"Expires", u.Expires}, {"Connections", when(u.MaxConnections != 0, fmt.Sprint("at most ", u.MaxConnections))},
 		{"Hours", when(u.Hours != "any", u.Hours)}, {"Stations", strings.Join(u.Stations, " ")},
 		{"Password expires", u.PasswordExpires}, {"Passwords last", when(u.PasswordDays != 0, fmt.Sprint(u.PasswordDays, " days"))},
-		{"Grace logins", when(u.GraceLeft != account.UnlimitedGrace, fmt.Sprintf("%d of %d left", u.GraceLeft, u.GraceLogins))},
+		{"Grace logins", grace},
 		{"Shortest password", when(u.MinPassword != 0, u.MinPassword)}, {"Unique passwords", when(u.UniquePasswords, "yes")},
 		{"May change password", yesNo(u.MayChangePassword)},
 	}

@@ -32,6 +32,8 @@ type Attempt struct {
 	Place Place // what the station says that its address is
 	// Origin is comparable, and tells the station from all others as far as the server can.
 	Origin interface{ String() string }
+	// Fleeting says that the station will have another Origin next time.
+	Fleeting bool
 }
 
 func (g *Gate) now() time.Time { return time.Now().In(g.Location) }

@@ -1,7 +1,9 @@
 package account
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"slices"
 	"time"
 
@@ -23,6 +25,9 @@ const (
 
 	maxSuspects = 10_000 // stations with wrong guesses at SUPERVISOR
 	maxFamiliar = 64     // stations that have given SUPERVISOR's password
+
+	familiarStations = "KNOWN_STATIONS" // SUPERVISOR's property that lists them
+	markSize         = 8
 )
 
 // A tally counts wrong passwords.
@@ -106,7 +111,7 @@ func (g *Gate) proven(ctx context.Context, a Attempt, then func(bindery.Object) 
 		return err
 	}
 	try := func() error { return g.inTurn(ctx, o.ID, func() error { return g.try(o, a, then) }) }
-	if o.ID != ncp.Supervisor || g.isFamiliar(a.Origin) {
+	if o.ID != ncp.Supervisor || g.isFamiliar(a) {
 		return try()
 	}
 	return g.inTurn(ctx, strangersLine, func() error {
@@ -143,7 +148,7 @@ func (g *Gate) try(o bindery.Object, a Attempt, then func(bindery.Object) error)
 
 func (g *Gate) acquit(o bindery.Object, a Attempt, t tally) {
 	if o.ID == ncp.Supervisor {
-		g.welcome(a.Origin)
+		g.welcome(a)
 	} else if t.failures != 0 {
 		_ = g.edit(a.Ref, (*Control).Unlock) // a store that has failed has said so
 	}
@@ -173,13 +178,6 @@ type supervisorWatch struct {
 	suspects  map[any]tally
 	all       tally
 	nextGuess time.Time
-	familiar  []any // the latest last
-}
-
-func (g *Gate) isFamiliar(origin any) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Contains(g.supervisor.familiar, origin)
 }
 
 func (g *Gate) suspicion(origin any) tally {
@@ -197,13 +195,29 @@ func (g *Gate) strangersWait(origin any) time.Duration {
 	return time.Until(g.supervisor.nextGuess)
 }
 
-func (g *Gate) welcome(origin any) {
+// familiar returns the marks of the stations that have given SUPERVISOR's
+// password, the latest first, and this station's mark.
+func (g *Gate) familiar(a Attempt) (known [][]byte, mark []byte) {
+	sum := sha256.Sum256([]byte(a.Origin.String()))
+	return slices.Collect(slices.Chunk(ReadItem(g.view(), a.Ref, familiarStations), markSize)), sum[:markSize]
+}
+
+func (g *Gate) isFamiliar(a Attempt) bool {
+	known, mark := g.familiar(a)
+	return slices.ContainsFunc(known, func(other []byte) bool { return bytes.Equal(other, mark) })
+}
+
+func (g *Gate) welcome(a Attempt) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
-	w := &g.supervisor
-	delete(w.suspects, origin)
-	w.familiar = append(slices.DeleteFunc(w.familiar, func(known any) bool { return known == origin }), origin)
-	w.familiar = w.familiar[max(len(w.familiar)-maxFamiliar, 0):]
+	delete(g.supervisor.suspects, a.Origin)
+	g.mu.Unlock()
+	if a.Fleeting || g.isFamiliar(a) {
+		return
+	}
+	known, mark := g.familiar(a)
+	marks := slices.Concat(mark, slices.Concat(known[:min(len(known), maxFamiliar-1)]...))
+	// A store that has failed has said so.
+	_ = g.Bindery.Change(ncp.Supervisor, func(e bindery.Editor) error { return WriteItem(e, a.Ref, familiarStations, 0x33, marks) })
 }
 
 func (g *Gate) suspect(origin any, t tally) {
@@ -228,5 +242,5 @@ func (g *Gate) suspect(origin any, t tally) {
 func (g *Gate) UnlockSupervisor() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.supervisor = supervisorWatch{familiar: g.supervisor.familiar}
+	g.supervisor = supervisorWatch{}
 }

@@ -3,6 +3,8 @@ package admin
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
@@ -60,6 +62,9 @@ func (k accountKind) edit(a *Admin, who Account, f func(e bindery.Editor, ref bi
 	secret, err := a.CodePage.Encode(who.Password)
 	if err != nil || len(secret) > password.MaxLength {
 		return None{}, fmt.Errorf("a station could not type that password: use up to %d characters of code page %d", password.MaxLength, a.CodePage)
+	}
+	if strings.TrimSpace(who.Password) != who.Password || strings.ContainsFunc(who.Password, unicode.IsControl) {
+		return None{}, errors.New("the password has a control character, or a space at one end, so nobody would type it right: remove that, or save the file as UTF-8")
 	}
 	err = a.change(func(e bindery.Editor) error { return f(e, ref, secret) })
 	if errors.Is(err, ncp.ErrNoSuchObject) {

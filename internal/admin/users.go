@@ -76,7 +76,14 @@ func (a *Admin) addUser(n NewUser) (UserInfo, error) {
 	if err != nil {
 		return UserInfo{}, err
 	}
-	return a.showUser(n.Name)
+	o, err := users.find(a, n.Name)
+	if err != nil {
+		return UserInfo{}, err
+	}
+	if err := a.Volumes.EnsureMail(o.ID); err != nil {
+		return UserInfo{}, fmt.Errorf("the user is added, but has no folder in SYS:MAIL: %w: repair that, and the first login makes one", err)
+	}
+	return a.describeUser(o), nil
 }
 
 func (a *Admin) setUser(change UserChange) (UserInfo, error) {

@@ -45,6 +45,9 @@ type entry struct {
 	open    *Open
 	on      *resource
 	held    *claim
+
+	logged   claim // its node in open.logged
+	overlaps bool  // an earlier entry there
 }
 
 // An entryKey finds an entry again. A record goes by its handle, which a child
@@ -74,15 +77,13 @@ func (s *Station) Log(task uint8, target Target, mode Mode, patient bool) (*Wait
 	return s.acquire(patient, func(w *Wait) error {
 		t, e := s.table, s.find(task, target)
 		if e == nil {
-			if len(s.entries) >= maxEntries || t.entries >= maxAllEntries {
+			overlaps := target.open != nil && target.open.logged.any(target.span, func(*claim) bool { return true })
+			if len(s.entries) >= maxEntries || t.entries >= maxAllEntries || overlaps && s.overlapping >= maxOverlapping {
 				return ncp.ErrNoMemory
 			}
-			e = &entry{span: target.span, station: s, task: task, open: target.open, on: t.use(target.resource)}
-			e.count(+1)
-			if s.entries == nil {
-				s.entries = map[entryKey]*entry{}
-			}
-			s.entries[keyOf(e.on, e.open, task, e.span)], w.logged = e, e
+			e = &entry{span: target.span, station: s, task: task, open: target.open, on: t.use(target.resource), overlaps: overlaps}
+			e.enter()
+			w.logged = e
 		}
 		if mode&Lock != 0 {
 			w.want(e, mode&Shared != 0)
@@ -135,10 +136,21 @@ func (s *Station) UndoSet(task uint8, kind Kind, undo Undoing) {
 	s.eachInSet(task, kind, undo)
 }
 
+func (e *entry) enter() {
+	s := e.station
+	if s.entries == nil {
+		s.entries = map[entryKey]*entry{}
+	}
+	s.entries[keyOf(e.on, e.open, e.task, e.span)] = e
+	if e.count(+1); e.open != nil {
+		e.logged = claim{entry: e, ticket: s.table.ticket()}
+		e.open.logged.insert(&e.logged)
+	}
+}
+
 func (e *entry) count(change int) {
-	e.station.table.entries += change
-	if e.open != nil {
-		e.open.entries += change
+	if e.station.table.entries += change; e.overlaps {
+		e.station.overlapping += change
 	}
 }
 
@@ -168,6 +180,8 @@ func (e *entry) release() {
 func (e *entry) clear() {
 	e.release()
 	delete(e.station.entries, keyOf(e.on, e.open, e.task, e.span))
-	e.count(-1)
+	if e.count(-1); e.open != nil {
+		e.open.logged.remove(&e.logged)
+	}
 	e.station.table.letGo(e.on)
 }

@@ -279,6 +279,16 @@ func TestEntryLimit(t *testing.T) {
 	want(t, o.try(maxEntries, 1, Lock), ncp.ErrNoMemory)
 }
 
+func TestOverlapLimit(t *testing.T) {
+	o := opens(t, new(Table), 1)[0]
+	for i := range uint32(1 + maxOverlapping) {
+		want(t, o.try(i, 1000, 0), nil)
+	}
+	want(t, o.try(999, 1, 0), ncp.ErrNoMemory)
+	o.unlock(t, 1, 1000)
+	want(t, o.try(999, 1, 0), nil)
+}
+
 func BenchmarkLockWriteUnlock(b *testing.B) {
 	for _, held := range []uint32{0, 100, 10_000} {
 		b.Run(strconv.Itoa(int(held))+" held", func(b *testing.B) {

@@ -55,7 +55,7 @@ type Open struct {
 	file, path *resource
 	access     Access
 	denied     Access
-	entries    int
+	logged     claimTree
 	locked     int // of its entries
 }
 
@@ -118,7 +118,7 @@ func (o *Open) Close() {
 		w.withdraw()
 	}
 	for _, e := range o.station.entries {
-		if o.entries == 0 {
+		if o.logged.root == nil {
 			break
 		}
 		if e.open == o {

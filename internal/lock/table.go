@@ -10,8 +10,11 @@ import "sync"
 
 // What stations may hold. Microsoft's Jet, the greediest known, takes 9,500 locks.
 const (
-	maxEntries           = 50_000 // logged or locked, on one station
-	maxAllEntries        = 1_000_000
+	maxEntries    = 50_000 // logged or locked, on one station
+	maxAllEntries = 1_000_000
+	// maxOverlapping bounds the records that a station logs over its own, through one
+	// handle. DOS allows none, and checking a set takes time for each pair of them.
+	maxOverlapping       = 128
 	maxStationSemaphores = 1000
 )
 
@@ -80,12 +83,13 @@ func (t *Table) ticket() uint64 {
 
 // A Station is one connection's share of a Table. It is for one goroutine at a time.
 type Station struct {
-	table      *Table
-	connection uint16
-	entries    map[entryKey]*entry
-	semaphores map[uint32]semaphoreHandle
-	lastHandle uint32
-	wait       *Wait // a connection makes one request at a time
+	table       *Table
+	connection  uint16
+	entries     map[entryKey]*entry
+	overlapping int
+	semaphores  map[uint32]semaphoreHandle
+	lastHandle  uint32
+	wait        *Wait // a connection makes one request at a time
 }
 
 // Station returns the share of a connection that holds nothing yet.

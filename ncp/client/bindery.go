@@ -149,10 +149,31 @@ func (c *Conn) keyed(ctx context.Context, subfunction uint8, name Name, secret s
 			rest(w, o, hash)
 		}
 	}, nil)
-	if errors.Is(err, ncp.ErrFailure) {
-		return fmt.Errorf("the password of %q is wrong, or was never set: %w", name.Name, err)
+	if code, ok := errors.AsType[ncp.Code](err); ok && passwordRefusals[code] != "" {
+		return refusal{code, name.Name}
 	}
 	return err
+}
+
+// passwordRefusals word the codes that mean something else to a queue.
+var passwordRefusals = map[ncp.Code]string{
+	ncp.ErrFailure:           "the password of %q is wrong, or was never set",
+	ncp.ErrPasswordNotUnique: "%q has had that password before",
+	ncp.ErrTooManyLogins:     "%q is logged in on too many stations",
+	ncp.ErrLoginTime:         "%q may not log in at this hour",
+	ncp.ErrLoginStation:      "%q may not log in from this station",
+	ncp.ErrLoginsDisabled:    "%q cannot log in while logins are disabled",
+}
+
+type refusal struct {
+	code ncp.Code
+	name string
+}
+
+func (r refusal) Unwrap() error { return r.code }
+
+func (r refusal) Error() string {
+	return fmt.Sprintf(passwordRefusals[r.code]+" (NetWare code %02X)", r.name, uint8(r.code))
 }
 
 // Login logs in as any kind of object. The password does not cross the wire.

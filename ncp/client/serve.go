@@ -34,6 +34,9 @@ type JobServer struct {
 	// Handle does one job, reading its bytes from it. The job is finished if
 	// Handle returns nil, and aborted if it returns an error or reading failed.
 	// It may see a job again if the connection is lost before the finish.
+	//
+	// Its ctx ends with Serve's only if the job has [ncp.JobRestart]. Any other
+	// job would be lost by giving up, so Serve waits for it.
 	Handle func(ctx context.Context, job *Job) error
 }
 
@@ -128,8 +131,8 @@ func (k *worker) session(ctx context.Context, w *Workstation) error {
 
 func (k *worker) serve(ctx context.Context, queue *Queue) error {
 	jobType := *cmp.Or(k.JobType, new(uint16(ncp.AnyJobType)))
-	for idle := time.Duration(0); ; {
-		job, err := queue.Service(ctx, jobType)
+	for idle := time.Duration(0); ctx.Err() == nil; {
+		job, err := queue.Service(context.WithoutCancel(ctx), jobType)
 		if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrQueueHalted) {
 			idle, k.pause = min(max(2*idle, minPoll), cmp.Or(k.Poll, time.Second)), 0
 			sleep(ctx, idle)
@@ -143,10 +146,14 @@ func (k *worker) serve(ctx context.Context, queue *Queue) error {
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
 func (k *worker) do(ctx context.Context, job *Job) error {
-	failure := k.Handle(ctx, job)
+	if job.Flags&ncp.JobRestart != 0 {
+		job.ctx = ctx
+	}
+	failure := k.Handle(job.ctx, job)
 	if failure == nil && !errors.Is(job.readErr, io.EOF) {
 		failure = job.readErr
 	}

@@ -182,3 +182,22 @@ func TestFindingServers(t *testing.T) {
 		}
 	})
 }
+
+func TestStoppingFinishesAJobThatAnAbortWouldLose(t *testing.T) {
+	inOffice(t, func(o *office) {
+		ticket := ncp.NewTicket("")
+		ticket.Flags = 0
+		_, err := o.queue().Submit(o.t.Context(), ticket, strings.NewReader("invoice"))
+		check(o.t, err)
+		ctx, stop := context.WithCancel(o.t.Context())
+		var got []byte
+		_ = o.station.Serve(ctx, printer(func(ctx context.Context, job *client.Job) (err error) {
+			stop()
+			got, err = io.ReadAll(job)
+			return errors.Join(err, ctx.Err())
+		}))
+		if o.wantJobs(0); string(got) != "invoice" {
+			o.t.Errorf("read %q", got)
+		}
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"ncpd/internal/account"
 	"ncpd/internal/password"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -183,6 +184,7 @@ func TestStrangersCannotLockSupervisorOut(t *testing.T) {
 		r := newRig(t)
 		desk, stranger, began := r.at(1), r.at(2), time.Now()
 		desk.wantLogin(0, "SUPERVISOR", "SUPERVISOR")
+		r.config.Gate = &account.Gate{Bindery: r.config.Bindery, Location: time.UTC, Log: r.config.Log, Lockout: r.config.Gate.Lockout} // as after a restart
 		for range 7 {
 			stranger.wantLogin(ncp.ErrFailure, "SUPERVISOR", "X")
 		}
@@ -221,4 +223,27 @@ func TestWorkgroupManager(t *testing.T) {
 
 	boss.want(0, equalTo(boss, ncp.TypeUser, "SUPERVISOR"))
 	alice.want(ncp.ErrFailure, alice.changePassword("CAROL", "", "MINE"))
+}
+
+func TestManagerCannotLeaveADoorOpen(t *testing.T) {
+	r := newRig(t)
+	boss, alice := r.login("SUPERVISOR"), r.login("ALICE")
+	boss.must(23, 65, ncp.TypeUser, "SUPERVISOR", "MANAGERS", ncp.TypeUser, "ALICE")
+	alice.must(23, 50, 0, 0x31, ncp.TypeUser, "CAROL")
+	alice.must(23, 59, ncp.TypeUser, "CAROL", 0x11, "OBJ_SUPERVISORS")
+	alice.must(23, 57, ncp.TypeUser, "CAROL", 2, 0x11, "SECURITY_EQUALS")
+	boss.must(23, 65, ncp.TypeUser, "CAROL", "SECURITY_EQUALS", ncp.TypeUser, "SUPERVISOR")
+	alice.want(ncp.ErrNoPropertyWriteRights, alice.code(23, 66, ncp.TypeUser, "CAROL", "SECURITY_EQUALS", ncp.TypeUser, "SUPERVISOR"))
+	boss.must(23, 66, ncp.TypeUser, "CAROL", "SECURITY_EQUALS", ncp.TypeUser, "SUPERVISOR")
+	boss.must(23, 66, ncp.TypeUser, "CAROL", "OBJ_SUPERVISORS", ncp.TypeUser, "ALICE")
+	alice.want(ncp.ErrNoPropertyWriteRights, alice.code(23, 65, ncp.TypeUser, "CAROL", "OBJ_SUPERVISORS", ncp.TypeUser, "ALICE"))
+}
+
+func TestDeletedUserLosesItsConnections(t *testing.T) {
+	r := newRig(t)
+	alice := r.login("ALICE")
+	r.login("SUPERVISOR").must(23, 51, ncp.TypeUser, "ALICE")
+	if _ = alice.code(20); alice.status != ncp.StatusBadConnection {
+		t.Error("still connected")
+	}
 }

@@ -350,3 +350,13 @@ func TestFormsAndMoving(t *testing.T) {
 	equal(t, "the other queue", alice.must(23, 107, other)[2:], moved[:2])
 	r.jobServer("BOB", other).wantNext(l, other, "form 3")
 }
+
+func TestOperatorCannotMoveAJobToBorrowItsRights(t *testing.T) {
+	l, r := newLayout, newRig(t)
+	queue, own := r.addQueue("LASER"), r.addQueue("BOBS")
+	boss, bob := r.login("SUPERVISOR"), r.jobServer("BOB", own)
+	boss.must(23, 65, ncp.TypePrintQueue, "LASER", "Q_OPERATORS", ncp.TypeUser, "BOB")
+	moved := bob.must(23, 136, queue, l.ref(boss.submit(l, queue, l.job(0, ""), "text")), own)
+	bob.take(l, own)
+	bob.want(ncp.ErrNoJobRights, bob.code(23, l.borrow, own, moved))
+}

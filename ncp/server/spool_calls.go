@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"ncpd/internal/volume"
 	"ncpd/ncp"
 )
 
@@ -29,6 +30,7 @@ type spool struct {
 
 	file  spoolFile // nil until something is written
 	size  int64
+	holed bool         // a write failed
 	erase func() error // deletes a spool file that the station named
 }
 
@@ -53,7 +55,16 @@ func (c *conn) setSpoolFlags() error {
 }
 
 func (c *conn) writeSpool() error {
-	s, data := &c.spool, c.in.Counted()
+	err := c.appendToSpool(c.in.Counted())
+	if err == nil {
+		return nil
+	}
+	c.spool.holed = true
+	return volume.Code(err, ncp.ErrNoWriteRights)
+}
+
+func (c *conn) appendToSpool(data []byte) error {
+	s := &c.spool
 	if s.file == nil {
 		file, err := os.CreateTemp(c.server.config.SpoolDir, "")
 		if err != nil {
@@ -76,23 +87,27 @@ func (c *conn) writeSpool() error {
 func (c *conn) closeSpool() error {
 	s, abort := &c.spool, c.in.U8() != 0
 	if s.file != nil && !abort {
-		if err := c.queueSpooled(s.file, s.size); err != nil {
+		if err := c.queueSpooled(s.file, s.size, s.holed); err != nil {
 			return err
 		}
 	}
 	erase := s.erase
 	c.discardSpool()
-	return c.eraseIfAsked(erase)
+	c.eraseIfAsked(erase)
+	return nil
 }
 
-func (c *conn) eraseIfAsked(erase func() error) error {
+// eraseIfAsked cannot fail its call: the station would queue the job again.
+func (c *conn) eraseIfAsked(erase func() error) {
 	if erase == nil || c.spool.record.Flags&ncp.PrintDeleteFile == 0 {
-		return nil
+		return
 	}
-	return erase()
+	if err := erase(); err != nil {
+		c.server.config.Log.Warn("cannot delete a spooled file", "connection", c.number, "error", err)
+	}
 }
 
-func (c *conn) queueSpooled(content io.ReaderAt, size int64) error {
+func (c *conn) queueSpooled(content io.ReaderAt, size int64, holed bool) error {
 	s := &c.spool
 	q, ok := c.server.config.Queues.Printer(s.printer)
 	if !ok {
@@ -100,6 +115,10 @@ func (c *conn) queueSpooled(content io.ReaderAt, size int64) error {
 	}
 	ticket, record := ncp.NewTicket("Spooled file"), s.record
 	record.Copies = max(record.Copies, 1)
+	if holed {
+		ticket = ncp.NewTicket("Spooled file, of which part could not be written")
+		ticket.Flags |= ncp.JobUserHold
+	}
 	ticket.Type = uint16(s.form)
 	ticket.SetPrintRecord(record)
 	_, err := c.queues.Submit(q.ID, c.task, ticket, io.NewSectionReader(content, 0, size))
@@ -112,14 +131,14 @@ func (c *conn) interruptSpool() {
 	if s.file == nil || s.record.Flags&ncp.PrintIfInterrupted == 0 {
 		return
 	}
-	if err := c.queueSpooled(s.file, s.size); err != nil {
+	if err := c.queueSpooled(s.file, s.size, s.holed); err != nil {
 		c.server.config.Log.Warn("cannot queue an interrupted spool file", "connection", c.number, "error", err)
 	}
 }
 
 func (c *conn) discardSpool() {
 	s := &c.spool
-	if s.file == nil {
+	if s.holed = false; s.file == nil {
 		return
 	}
 	if err := s.file.Close(); err != nil {
@@ -144,10 +163,11 @@ func (c *conn) spoolDiskFile() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(c.queueSpooled(file, maxSpoolSize+1), file.Close()); err != nil {
-		return err
+	err = c.queueSpooled(file, maxSpoolSize+1, false)
+	if file.Close(); err == nil { // it was only read
+		c.eraseIfAsked(erase)
 	}
-	return c.eraseIfAsked(erase)
+	return err
 }
 
 func (c *conn) getPrinterStatus() error {

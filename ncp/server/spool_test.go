@@ -76,3 +76,36 @@ func TestSpoolingNamedFiles(t *testing.T) {
 		t.Errorf("the file was not deleted: %v", err)
 	}
 }
+
+func TestSpooledFileThatCannotBeDeletedIsQueuedOnce(t *testing.T) {
+	r, queue, bob := spoolRig(t)
+	r.putFile("PUBLIC/REPORT.TXT", "report")
+	alice := r.login("ALICE")
+	alice.setSpoolFlags(0x20, 2)
+	alice.must(17, 3, 0, "SYS:PUBLIC/REPORT.TXT")
+	bob.wantNext(newLayout, queue, "report")
+}
+
+func TestSpoolFileWithAHoleIsHeld(t *testing.T) {
+	r, queue, bob := spoolRig(t)
+	alice := r.login("ALICE")
+	alice.setSpoolFlags(0, 2)
+	check(t, os.Remove(r.config.SpoolDir))
+	alice.want(ncp.ErrFailure, alice.code(17, 0, "page 1"))
+	check(t, os.Mkdir(r.config.SpoolDir, 0o700))
+	alice.must(17, 0, "page 2")
+	alice.must(17, 1, 0)
+	alice.wantHex("0001 0001", 23, 107, queue)
+	bob.wantNothingReady(queue)
+}
+
+func TestStoppingQueuesAnInterruptedSpoolFile(t *testing.T) {
+	r, queue, _ := spoolRig(t)
+	alice := r.login("ALICE")
+	alice.setSpoolFlags(0x04, 2)
+	alice.must(17, 0, "kept")
+	r.Close()
+	if q, err := r.config.Queues.Host().Queue(queue); err != nil || len(q.Jobs) != 1 {
+		t.Errorf("the queue is %+v, %v", q, err)
+	}
+}
