@@ -105,3 +105,29 @@ func (n node) fits(search Attributes) bool {
 	has := n.attributes()
 	return has&(Hidden|System)&^search == 0 && has&Directory == search&Directory
 }
+
+// Locate replaces the host's long names in p with their aliases, and reports whether p exists.
+func (p Path) Locate() (Path, bool) {
+	found := p.Top()
+	for _, name := range p.Names() {
+		if dir, err := found.walk(); err == nil {
+			name = dir.aliasOf(name)
+		}
+		found = found.child(name)
+	}
+	_, err := Operator.find(found)
+	return found, err == nil
+}
+
+func (l *listing) aliasOf(name string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.holds(name) && !isPattern(name) {
+		for _, e := range l.slots {
+			if l.v.alphabet.encode(e.host) == name {
+				return e.name
+			}
+		}
+	}
+	return name
+}

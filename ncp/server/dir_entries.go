@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"math"
+	"strings"
 
 	"ncpd/internal/volume"
 	"ncpd/ncp"
@@ -48,9 +49,30 @@ const (
 	changeSpaceLimit
 )
 
+// unescapeWildcards drops the FF that Novell's libraries put before each wildcard
+// in NetWare 3's calls. In the older calls FF is a letter like any other.
+func unescapeWildcards(wire []byte) []byte {
+	plain := make([]byte, 0, len(wire))
+	for i := 0; i < len(wire); i++ {
+		if wire[i] == 0xFF && i+1 < len(wire) && strings.IndexByte("*?\xAA\xAE\xBF\xFF", wire[i+1]) >= 0 {
+			i++
+		}
+		plain = append(plain, wire[i])
+	}
+	return plain
+}
+
+// newMask shows the unused Open bit only in the full mask, so that one that was set reads back the same.
+func newMask(mask volume.Rights) uint16 {
+	if mask == volume.AllRights {
+		return newRights(mask)
+	}
+	return uint16(mask)
+}
+
 func (c *conn) scanEntries() error {
 	handle, search, after := c.in.U8(), volume.Attributes(c.in.U8()), volume.EntryNumber(c.in.U32LE())
-	pattern, err := c.path(handle, c.in.Counted())
+	pattern, err := c.path(handle, unescapeWildcards(c.in.Counted()))
 	if err != nil {
 		return err
 	}
@@ -99,12 +121,12 @@ func (c *conn) putDescribed(parent volume.Path, info volume.Info) error {
 	if isDirectory {
 		c.out.Zeros(4 + 48)
 		c.out.U32LE(noSpaceLimit)
-		c.out.U16LE(newRights(info.Mask))
+		c.out.U16LE(newMask(info.Mask))
 	} else {
 		c.out.ID(info.Updater)
 		c.out.U32LE(info.Size)
 		c.out.Zeros(44)
-		c.out.U16LE(newRights(info.Mask))
+		c.out.U16LE(newMask(info.Mask))
 		c.out.U16LE(info.Accessed.Date())
 	}
 	c.out.Zeros(start + wholeEntrySize - len(c.out))

@@ -19,7 +19,8 @@ func (c *conn) startSearch() error {
 	c.out.U8(number)
 	c.out.U16BE(c.server.config.Volumes.Number(dir))
 	c.out.U16BE(uint16(volume.Start))
-	c.out.U8(oldRights(rights))
+	// Without this bit the shells ask for no files, though the user may be a trustee of some.
+	c.out.U8(oldRights(rights | volume.MayScan))
 	return nil
 }
 

@@ -176,7 +176,7 @@ func (c *conn) path(handle uint8, wire []byte) (volume.Path, error) {
 func (c *conn) componentPath(base volume.Path) (volume.Path, error) {
 	var text []byte
 	for i := range c.in.U8() {
-		text = append(text, ncp.BeforeNUL(c.in.Counted())...)
+		text = append(text, unescapeWildcards(ncp.BeforeNUL(c.in.Counted()))...)
 		if i == 0 && base.IsZero() && !bytes.Contains(text, []byte(":")) {
 			text = append(text, ':')
 		}
