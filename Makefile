@@ -1,4 +1,4 @@
-.PHONY: build demo test lint fuzz clean
+.PHONY: bench build demo test lint fuzz clean
 
 FUZZTIME ?= 1m
 
@@ -18,6 +18,9 @@ lint:
 
 fuzz:
 	go test ./fuzz -run '^$$' -fuzz FuzzFrame -fuzztime $(FUZZTIME)
+
+bench: build
+	go run ./internal/bench -binary bin/ncpd $(BENCHFLAGS)
 
 clean:
 	rm -rf bin

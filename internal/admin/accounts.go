@@ -143,7 +143,7 @@ func (k accountKind) rename(a *Admin, r Renaming) (None, error) {
 func (k accountKind) find(a *Admin, name string) (bindery.Object, error) {
 	ref, _ := a.ref(k.objectType, name) // what the code page cannot spell is simply not found
 	o, err := a.view().Find(ref)
-	if err != nil {
+	if err != nil || o.Learned() {
 		err = k.unknown(name)
 	}
 	return o, err
@@ -156,7 +156,9 @@ func (k accountKind) unknown(name string) error {
 func (k accountKind) all(a *Admin) (list []bindery.Object) {
 	pattern := bindery.Ref{Type: k.objectType, Name: bindery.NameOf("*")}
 	for o, err := a.view().Scan(ncp.AnyObject, pattern); err == nil; o, err = a.view().Scan(o.ID, pattern) {
-		list = append(list, o)
+		if !o.Learned() {
+			list = append(list, o)
+		}
 	}
 	return list
 }

@@ -205,6 +205,9 @@ func (a *Admin) findMember(name string, kind ncp.ObjectType) (member bindery.Obj
 	for _, kind := range kinds {
 		ref, _ := a.ref(kind, name)
 		o, err := a.view().Find(ref)
+		if o.Learned() {
+			continue
+		}
 		if err == nil && member.ID != 0 {
 			return o, fmt.Errorf("%q names objects of types %d and %d: choose one with --type", name, member.Type, o.Type)
 		}
