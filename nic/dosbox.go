@@ -12,6 +12,10 @@ import (
 const (
 	// tunnelMaxPacket keeps a packet under DOSBox's 1424-byte buffer.
 	tunnelMaxPacket = 1423
+	// cardPadding follows each packet to DOSBox-X's NE2000. It wraps a datagram
+	// in an 802.2 frame whose length leaves out the 802.2 header, so Novell's
+	// drivers would find the packet that much too short.
+	cardPadding = 3
 	// tunnelSocket carries registrations and pings.
 	tunnelSocket ipx.Socket = 0x0002
 )
@@ -33,8 +37,8 @@ func (t *tunnel) Name() string { return t.name }
 // Framings returns [ipx.Tunnel] alone.
 func (t *tunnel) Framings() []ipx.Framing { return []ipx.Framing{ipx.Tunnel} }
 
-// MaxPacket returns the longest packet that DOSBox takes.
-func (t *tunnel) MaxPacket() int { return tunnelMaxPacket }
+// MaxPacket returns the longest packet that every DOSBox takes.
+func (t *tunnel) MaxPacket() int { return tunnelMaxPacket - cardPadding }
 
 // receive returns the next datagram's packet, what follows the packet, and the
 // sender. Both slices are good until the next call.
@@ -67,7 +71,7 @@ func checkTunnelWrite(p ipx.Packet, to ipx.Hop) error {
 	switch {
 	case to.Framing != ipx.Tunnel:
 		return errFraming
-	case len(p) > tunnelMaxPacket:
+	case len(p) > tunnelMaxPacket-cardPadding:
 		return errTooLong
 	}
 	return nil

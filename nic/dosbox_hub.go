@@ -39,6 +39,7 @@ type DOSBoxHub struct {
 	node    ipx.Node
 	closed  atomic.Bool
 	clients peerTable // each holds one node at most
+	padded  []byte    // guarded by clients.mu
 }
 
 // ListenDOSBox starts a hub on a UDP address such as "127.0.0.1:10213".
@@ -94,7 +95,7 @@ func (h *DOSBoxHub) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
 			h.register(p, trailer, from)
 			continue
 		}
-		sender, forClient, err := h.forward(p, from)
+		sender, forClient, err := h.forward(p, len(trailer) > 0, from)
 		switch {
 		case err != nil:
 			return nil, ipx.Hop{}, err
@@ -128,7 +129,7 @@ func (h *DOSBoxHub) register(request ipx.Packet, trailer []byte, from netip.Addr
 	node, mark := tunnelNode(from), byte(0)
 	if client := h.clients.heard(from); client != nil {
 		h.clients.release(client)
-		client.wanted = ipx.Node{}
+		client.wanted, client.padded = ipx.Node{}, false
 		if request[offsetRouters] == ownMAC && len(trailer) >= len(node) && h.mayAsk(ipx.Node(trailer)) {
 			client.wanted = ipx.Node(trailer)
 		}
@@ -180,17 +181,21 @@ func (h *DOSBoxHub) admit(source ipx.Node, from netip.AddrPort) (holds bool, err
 //
 // sender is not the packet's source if the client does not hold that, so that
 // the router does not pass the packet on.
-func (h *DOSBoxHub) forward(p ipx.Packet, from netip.AddrPort) (sender ipx.Node, forClient bool, err error) {
+func (h *DOSBoxHub) forward(p ipx.Packet, padded bool, from netip.AddrPort) (sender ipx.Node, forClient bool, err error) {
 	h.clients.mu.Lock()
 	defer h.clients.mu.Unlock()
 	holds, err := h.admit(p.Source().Node, from)
+	// Only an Ethernet card pads short packets, such as a shell's first query.
+	if known := h.clients.peers[from]; known != nil && padded && p.Source().Node != tunnelNode(from) {
+		known.padded = true
+	}
 	to := p.Destination().Node
 	client := h.clients.holder(to)
 	switch {
 	case holds && to == ipx.Broadcast:
 		_ = h.broadcast(p, from)
 	case holds && client != nil:
-		_ = h.send(p, client.endpoint)
+		_ = h.deliver(p, client)
 	}
 	if !holds {
 		return tunnelNode(from), client != nil, err
@@ -203,11 +208,8 @@ func (h *DOSBoxHub) Write(p ipx.Packet, to ipx.Hop) error {
 	if err := checkTunnelWrite(p, to); err != nil {
 		return err
 	}
-	switch {
-	case h.closed.Load():
+	if h.closed.Load() {
 		return net.ErrClosed
-	case to.Node != ipx.Broadcast && to.Endpoint.IsValid():
-		return h.send(p, to.Endpoint)
 	}
 	h.clients.mu.Lock()
 	defer h.clients.mu.Unlock()
@@ -215,23 +217,38 @@ func (h *DOSBoxHub) Write(p ipx.Packet, to ipx.Hop) error {
 		return h.broadcast(p, netip.AddrPort{})
 	}
 	client := h.clients.holder(to.Node)
+	if to.Endpoint.IsValid() {
+		if client = h.clients.peers[to.Endpoint]; client == nil { // aged out, or found no room
+			return h.send(p, to.Endpoint)
+		}
+	}
 	if client == nil {
 		return errUnknownClient
 	}
-	return h.send(p, client.endpoint)
+	return h.deliver(p, client)
 }
 
 // broadcast tries every client but one, and returns the last error. The caller
 // holds clients.mu.
 func (h *DOSBoxHub) broadcast(p ipx.Packet, except netip.AddrPort) (err error) {
-	for client := range h.clients.peers {
-		if client != except {
-			if failed := h.send(p, client); failed != nil {
+	for endpoint, client := range h.clients.peers {
+		if endpoint != except {
+			if failed := h.deliver(p, client); failed != nil {
 				err = failed
 			}
 		}
 	}
 	return err
+}
+
+// deliver sends p in the form that the client needs. The caller holds clients.mu.
+func (h *DOSBoxHub) deliver(p ipx.Packet, client *peer) error {
+	if client.padded {
+		var padding [cardPadding]byte
+		h.padded = append(append(h.padded[:0], p...), padding[:]...)
+		p = h.padded
+	}
+	return h.send(p, client.endpoint)
 }
 
 func (h *DOSBoxHub) send(p ipx.Packet, to netip.AddrPort) error {

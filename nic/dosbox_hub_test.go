@@ -105,6 +105,18 @@ func TestHubGrantsMACAddresses(t *testing.T) {
 	}
 }
 
+func TestHubPadsForAnEmulatedCardAlone(t *testing.T) {
+	link := listen(t, "127.0.0.1:0")
+	hub, client := watch(t, link), newRawTunnel(t, link.Addr())
+	client.askFor(mac(2))
+	answer := packetOf(hub.Node(), mac(2), "answer")
+	for _, c := range []struct{ sent, wanted int }{{0, 0}, {9, 3}, {0, 3}} {
+		client.send(append(packetOf(mac(2), hub.Node(), "call"), make([]byte, c.sent)...))
+		must(t, hub.Write(answer, hub.expect("call")))
+		client.expect(slices.Concat(answer, make([]byte, c.wanted)))
+	}
+}
+
 func TestPings(t *testing.T) {
 	link := listen(t, "127.0.0.1:0")
 	hub, other := watch(t, link), dial(t, link)

@@ -31,6 +31,7 @@ type peer struct {
 	stream   *streamConn // nil on UDP
 	nodes    []ipx.Node  // those that it holds
 	silence  int         // sweeps since it spoke
+	padded   bool        // whether it is DOSBox-X's NE2000
 	wanted   ipx.Node    // the last node that it was refused
 }
 
