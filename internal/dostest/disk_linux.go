@@ -3,6 +3,7 @@ package dostest
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,10 +36,16 @@ const BatchEnd = "END-OF-BATCH"
 // Config describes one machine.
 type Config struct {
 	Shell Shell
-	Frame Frame             // LLC8022 if empty
-	Tap   string            // an existing tap device that no other machine uses
-	Files map[string][]byte // put in C:\ under these 8.3 names, byte for byte
-	Batch []string          // run in C:\ once the shell has loaded, or failed to
+	Frame Frame  // LLC8022 if empty
+	Tap   string // an existing tap device that no other machine uses
+	// Netdev, in place of Tap, is a QEMU back end without its id, such as
+	// "stream,server=off,addr.type=unix,addr.path=/run/lan.sock".
+	Netdev string
+	Node   net.HardwareAddr  // the card's address; a new one if empty
+	Files  map[string][]byte // put in C:\ under these 8.3 names, byte for byte
+	Batch  []string          // run in C:\ once the shell has loaded, or failed to
+
+	drivers []string // loaded before the shell, in place of the ODI stack
 }
 
 // disk is the path of a hard disk image.
@@ -49,6 +56,9 @@ const partitionOffset = "@@32256"
 
 // buildDisk makes the disk for cfg in the folder work.
 func buildDisk(clients, work string, cfg Config) (disk, error) {
+	if cfg.Shell != NETX && cfg.Shell != VLM {
+		return "", fmt.Errorf("unknown shell %q: use NETX or VLM", cfg.Shell)
+	}
 	image, err := os.ReadFile(filepath.Join(clients, "msdos.img"))
 	if err != nil {
 		return "", err
@@ -90,6 +100,9 @@ func (cfg Config) startupFiles() map[string][]byte {
 	if cfg.Shell == VLM {
 		lastDrive = "Z"
 	}
+	if cfg.drivers == nil {
+		cfg.drivers = []string{"LSL", "NE2000", "IPXODI"}
+	}
 	return map[string][]byte{
 		"CONFIG.SYS": dosText(
 			"SWITCHES=/F",             // no two-second pause at boot
@@ -109,9 +122,7 @@ func (cfg Config) startupFiles() map[string][]byte {
 		"AUTOEXEC.BAT": dosText(
 			`PATH C:\DOS;C:\NW`,
 			`CD \NW`,
-			"LSL",
-			"NE2000",
-			"IPXODI",
+			strings.Join(cfg.drivers, "\r\n"),
 			string(cfg.Shell)+" >COM1",
 			"C:",
 			`CD \`,

@@ -1,6 +1,6 @@
 // Package dostest boots MS-DOS with one of Novell's shells in QEMU, so that a
 // test can try the server with real clients. It needs Linux, qemu-system-i386
-// and mtools.
+// and mtools. [BootDOSBox] does the same in DOSBox or DOSBox-X.
 //
 // The clients are other people's software and are not part of this project.
 // The environment variable NCPD_CLIENTS names a folder that holds them; where
@@ -11,7 +11,9 @@
 //	odi/        LSL.COM, NE2000.COM and IPXODI.COM
 //	netx/       NETX.EXE
 //	vlm/        VLM.EXE and its *.VLM modules
-//	programs/   DOS programs that tests run, such as NET.EXE from mars_nwe
+//	programs/   DOS programs that tests run, such as NET.EXE from mars_nwe;
+//	            for DOSBox also DBIPX.COM, the resident helper that docs/emulators.md describes
+//	dosbox-x    optional: a program that runs DOSBox-X
 //
 // Each machine gets its own copy of the disk, with odi/, its shell's folder and
 // programs/ in C:\NW, which is on the PATH. The first network drive is F:.

@@ -2,6 +2,7 @@ package dostest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -48,12 +49,12 @@ type Machine struct {
 	// Node is the address of its network card, and so its IPX node.
 	Node net.HardwareAddr
 
-	work    string
-	disk    disk
-	qemu    *exec.Cmd
-	monitor io.Writer
-	stderr  bytes.Buffer  // read only after exited is closed
-	exited  chan struct{} // closed once QEMU has ended
+	work     string
+	disk     disk
+	emulator *exec.Cmd
+	monitor  io.Writer
+	stderr   bytes.Buffer  // read only after exited is closed
+	exited   chan struct{} // closed once the emulator has ended
 }
 
 // Boot starts a machine in the caller's network namespace and returns without
@@ -70,55 +71,61 @@ func Boot(t testing.TB, cfg Config) *Machine {
 }
 
 func boot(clients, work string, cfg Config) (*Machine, error) {
-	if cfg.Shell != NETX && cfg.Shell != VLM {
-		return nil, fmt.Errorf("unknown shell %q: use NETX or VLM", cfg.Shell)
+	if cfg.Netdev == "" {
+		// QEMU would make a missing tap itself, with nothing at the other end.
+		if _, err := net.InterfaceByName(cfg.Tap); err != nil {
+			return nil, fmt.Errorf("tap %q must be made first: %w", cfg.Tap, err)
+		}
+		cfg.Netdev = "tap,script=no,downscript=no,ifname=" + cfg.Tap
 	}
-	// QEMU would make a missing tap itself, with nothing at the other end.
-	if _, err := net.InterfaceByName(cfg.Tap); err != nil {
-		return nil, fmt.Errorf("tap %q must be made first: %w", cfg.Tap, err)
+	m, err := newMachine(clients, work, cfg)
+	if err != nil {
+		return nil, err
 	}
+	// Paths are relative to work, since QEMU gives a comma in one a meaning.
+	m.emulator = exec.Command("qemu-system-i386",
+		"-accel", "tcg", "-m", "16", "-nodefaults", "-vga", "std", "-display", "none",
+		"-rtc", "base=1995-01-01", // wrong, until a shell sets it from the server
+		"-drive", "format=raw,if=ide,cache=unsafe,file="+filepath.Base(string(m.disk)),
+		"-netdev", cfg.Netdev+",id=lan",
+		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
+		"-serial", "file:com1", "-monitor", "stdio")
+	if m.monitor, err = m.emulator.StdinPipe(); err != nil {
+		return nil, err
+	}
+	return m, m.start()
+}
+
+func newMachine(clients, work string, cfg Config) (*Machine, error) {
 	d, err := buildDisk(clients, work, cfg)
 	if err != nil {
 		return nil, err
 	}
-	n := booted.Add(1)
-	m := &Machine{
-		Node:   net.HardwareAddr{0x52, 0x54, 0, byte(n >> 16), byte(n >> 8), byte(n)},
-		work:   work,
-		disk:   d,
-		exited: make(chan struct{}),
+	m := &Machine{Node: cfg.Node, work: work, disk: d, exited: make(chan struct{})}
+	if n := booted.Add(1); m.Node == nil {
+		m.Node = net.HardwareAddr{0x52, 0x54, 0, byte(n >> 16), byte(n >> 8), byte(n)}
 	}
-	if err := os.WriteFile(filepath.Join(work, "com1"), nil, 0o600); err != nil {
-		return nil, err
-	}
-	// Paths are relative to work, since QEMU gives a comma in one a meaning.
-	m.qemu = exec.Command("qemu-system-i386",
-		"-accel", "tcg", "-m", "16", "-nodefaults", "-vga", "std", "-display", "none",
-		"-rtc", "base=1995-01-01", // wrong, until a shell sets it from the server
-		"-drive", "format=raw,if=ide,cache=unsafe,file="+filepath.Base(string(d)),
-		"-netdev", "tap,id=lan,script=no,downscript=no,ifname="+cfg.Tap,
-		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
-		"-serial", "file:com1", "-monitor", "stdio")
-	m.qemu.Dir = work
-	m.qemu.Stderr = &m.stderr
+	return m, os.WriteFile(filepath.Join(work, "com1"), nil, 0o600)
+}
+
+func (m *Machine) start() error {
+	m.emulator.Dir = m.work
+	m.emulator.Stderr = &m.stderr
 	// A test that panics or times out runs no clean-up.
-	m.qemu.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if m.monitor, err = m.qemu.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if err := m.qemu.Start(); err != nil {
-		return nil, err
+	m.emulator.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := m.emulator.Start(); err != nil {
+		return err
 	}
 	go func() {
 		defer close(m.exited)
-		_ = m.qemu.Wait() // the reason is on its standard error
+		_ = m.emulator.Wait() // the reason is on its standard error
 	}()
-	return m, nil
+	return nil
 }
 
 // Stop cuts the power, so the shell does not log out. It frees the tap.
 func (m *Machine) Stop() {
-	_ = m.qemu.Process.Kill() // fails only if QEMU has ended
+	_ = m.emulator.Process.Kill() // fails only if the emulator has ended
 	<-m.exited
 }
 
@@ -143,6 +150,9 @@ func (m *Machine) Wait(marker string, timeout time.Duration) (string, error) {
 
 // Screen returns what the text screen shows.
 func (m *Machine) Screen() (string, error) {
+	if m.monitor == nil {
+		return "", errors.New("only QEMU shows its screen")
+	}
 	path := filepath.Join(m.work, "screen")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return "", err
@@ -174,7 +184,7 @@ func (m *Machine) ReadFile(name string) ([]byte, error) {
 	return m.disk.mcopy("::/"+strings.ReplaceAll(name, `\`, "/"), "-")
 }
 
-// poll calls check until it is done or fails, the time is up, or QEMU ends.
+// poll calls check until it is done or fails, the time is up, or the emulator ends.
 func (m *Machine) poll(timeout time.Duration, check func() (done bool, err error)) error {
 	deadline := time.After(timeout)
 	for {
@@ -183,7 +193,7 @@ func (m *Machine) poll(timeout time.Duration, check func() (done bool, err error
 		}
 		select {
 		case <-m.exited:
-			return fmt.Errorf("QEMU ended (%v): %s", m.qemu.ProcessState, bytes.TrimSpace(m.stderr.Bytes()))
+			return fmt.Errorf("the emulator ended (%v): %s", m.emulator.ProcessState, bytes.TrimSpace(m.stderr.Bytes()))
 		case <-deadline:
 			return fmt.Errorf("timed out after %v", timeout)
 		case <-time.After(pollInterval):
