@@ -39,6 +39,8 @@ type commandLine struct {
 	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`
 	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`
 	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
+	Decode      decodeCommand      `cmd:"" help:"Print the IPX and NCP packets in a capture file."`
+	Replay      replayCommand      `cmd:"" help:"Play a capture's requests at a throw-away server, and report the replies that differ."`
 }
 
 // An app is what every command runs with.

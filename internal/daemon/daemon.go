@@ -33,6 +33,8 @@ type Options struct {
 	FirstPassword func() string
 	// NoAdminSocket keeps commands out, and real sockets out of a test with fake time.
 	NoAdminSocket bool
+	// NoPrinting keeps every queue's output and command from being opened.
+	NoPrinting bool
 }
 
 // A Daemon is a running server.
@@ -97,6 +99,7 @@ func Start(options Options) (_ *Daemon, err error) {
 	if err := d.core.giveFirstPassword(options.FirstPassword); err != nil {
 		return nil, err
 	}
+	d.ip.capture = newIPCapture(d.links.capture, log)
 	for _, address := range settings.NCPIP {
 		if address, err = d.ip.serve(address, d.server, log); err != nil {
 			return nil, err
@@ -108,7 +111,7 @@ func Start(options Options) (_ *Daemon, err error) {
 			return nil, err
 		}
 	}
-	go d.run(ctx)
+	go d.run(ctx, !options.NoPrinting)
 	return d, nil
 }
 
@@ -124,10 +127,12 @@ func impaired(links []ipx.Link, how nic.Impairment, log *slog.Logger) []ipx.Link
 	return worse
 }
 
-func (d *Daemon) run(ctx context.Context) {
+func (d *Daemon) run(ctx context.Context, prints bool) {
 	defer close(d.done)
 	var printer sync.WaitGroup
-	printer.Go(func() { d.Admin.Printer.Run(ctx) })
+	if prints {
+		printer.Go(func() { d.Admin.Printer.Run(ctx) })
+	}
 	err := d.router.Run(ctx)
 	d.stop()
 	printer.Wait()

@@ -1,0 +1,41 @@
+# Builds the DOS programs with bcc, bin86 and nasm. Nothing of bcc's C library is linked.
+
+OUT ?= ../internal/dosfiles/programs
+WORK ?= ../bin/dos
+
+PROGRAMS = CAPTURE DBIPX ENDCAP LOGIN LOGOUT MAP NPRINT QLIST SETPASS SLIST WHOAMI
+TESTS = SCRIPT VECTORS
+LIBRARY = $(patsubst %.c,$(WORK)/%.o,$(sort $(wildcard lib/*.c)))
+
+.PHONY: programs tests
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+programs: $(PROGRAMS:%=$(OUT)/%.COM)
+tests: $(TESTS:%=$(WORK)/%.COM)
+
+$(WORK)/%.o: %.c $(wildcard lib/*.h)
+	@mkdir -p $(@D)
+	bcc -ansi -Md -O -I -Ilib -c -o $@ $<
+
+$(WORK)/start.o: lib/start.asm
+	@mkdir -p $(@D)
+	nasm -f as86 -o $@ $<
+
+$(WORK)/lib.a: $(LIBRARY)
+	rm -f $@
+	ar86 r $@ $^
+
+$(OUT)/DBIPX.COM: cmd/dbipx.asm
+	nasm -f bin -o $@ $<
+
+# One segment for code, data and stack, loaded at 100h.
+link = ld86 -0 -d -T100 -o $@ $^ && chmod 644 $@
+lower = $(shell echo $(1) | tr A-Z a-z)
+
+.SECONDEXPANSION:
+$(OUT)/%.COM: $(WORK)/start.o $(WORK)/cmd/$$(call lower,$$*).o $(WORK)/lib.a
+	$(link)
+
+$(TESTS:%=$(WORK)/%.COM): $(WORK)/%.COM: $(WORK)/start.o $(WORK)/test/$$(call lower,$$*).o $(WORK)/lib.a
+	$(link)

@@ -1,0 +1,18 @@
+/* MAP lists, makes and removes drives and search drives. */
+
+#include "netware.h"
+
+static char *usage =
+	"MAP [drive:]                      List the drives, or show one\r\n"
+	"MAP [ROOT] drive:=[server/]volume:directory\r\n"
+	"MAP [ROOT] NEXT path              Map the next free letter\r\n"
+	"MAP [INS] [ROOT] S1:=path         Replace or insert a search drive, S1 to S16\r\n"
+	"MAP DEL drive:\r\n";
+
+int main(void)
+{
+	read_arguments(usage);
+	need_shell();
+	check(map_command(arguments, MAP_ASKING));
+	return DONE;
+}

@@ -1,0 +1,183 @@
+/* NPRINT puts files in a print queue, byte for byte. */
+
+#include "netware.h"
+
+static char *usage =
+	"NPRINT file[,file...] [options]\r\n"
+	PRINT_USAGE
+	SESSION_USAGE;
+
+/* What DOS's directory search fills in. */
+static struct {
+	byte state[30];
+	char name[13];
+} match;
+
+static byte open_job[4];
+static int has_open_job;
+
+static unsigned job_call(int subfunction)
+{
+	begin_sub(23, subfunction);
+	put_bytes(printing.queue.id, 4);
+	put_bytes(open_job, 4);
+	return send();
+}
+
+/* Half a job must never print. */
+static void remove_open_job(void)
+{
+	if (has_open_job)
+		job_call(128);
+	has_open_job = 0;
+}
+
+static char *base_name(char *path)
+{
+	char *name = path + strlen(path);
+
+	while (name > path && !strchr(":\\/", name[-1]))
+		name--;
+	return name;
+}
+
+/* Gives the six-byte handle of the job's file. */
+static unsigned create_job(char *path, byte *handle)
+{
+	struct job job, *created = (struct job *)reply;
+	char *name = base_name(path);
+	unsigned code;
+
+	memset(&job, 0, sizeof job);
+	memset(job.target_server, 0xFF, sizeof job.target_server);
+	memset(job.target_time, 0xFF, sizeof job.target_time);
+	set_word(job.type, printing.form);
+	job.control[0] = JOB_RESTARTS;
+	job.tab_size = printing.tab_size;
+	set_word(job.copies, printing.copies);
+	set_word(job.print_flags, printing.flags);
+	set_word(job.lines, PAGE_LINES);
+	set_word(job.columns, PAGE_COLUMNS);
+	copy(job.description, sizeof job.description, name);
+	copy(job.banner_user, sizeof job.banner_user, printing.user);
+	copy(job.banner_text, sizeof job.banner_text, *printing.banner ? printing.banner : name);
+	copy(job.header_name, sizeof job.header_name, name);
+	copy(job.directory, name - path < sizeof job.directory ? name - path + 1 : sizeof job.directory, path);
+
+	begin_sub(23, 121);
+	put_bytes(printing.queue.id, 4);
+	put_bytes(&job, sizeof job);
+	if ((code = send()) != 0)
+		return code;
+	has_open_job = 1;
+	memcpy(open_job, created->number, 4);
+	memcpy(handle + 2, created->handle, 4);
+	*(unsigned *)handle = *(unsigned *)created->handle + 1; /* as NetWare makes six bytes of four */
+	return 0;
+}
+
+static unsigned submit(struct file *file, char *path)
+{
+	byte handle[6], offset[4];
+	unsigned code = create_job(path, handle), count;
+
+	memset(offset, 0, 4);
+	while (!code && (count = read_block(file)) > 0) {
+		begin(73);
+		put_byte(0);
+		put_bytes(handle, 6);
+		put_bytes(offset, 4);
+		put_word(count);
+		put_bytes(file->block, count);
+		code = send();
+		advance(offset, count);
+		dos(0x0B00, 0, 0, 0); /* lets DOS see a Ctrl-C */
+		if (interrupted)
+			fail("Stopped. %s is not queued.", path);
+	}
+	if (code || file->code)
+		return code ? code : file->code;
+	if ((code = job_call(127)) == 0) /* start it */
+		has_open_job = 0;
+	return code;
+}
+
+static int print_file(char *path)
+{
+	struct file file;
+	unsigned code = open_file(&file, path);
+
+	if (code) {
+		warn("Cannot read %s: %s.\n", path, explain(code));
+		return 0;
+	}
+	code = submit(&file, path);
+	close_file(&file);
+	remove_open_job();
+	if (code)
+		warn("Cannot print %s to %s: %s.\n", path, printing.queue.name, explain(code));
+	else
+		print("%s is job %u in queue %s on server %s.\n", path, word_at(open_job), printing.queue.name, current_server_name());
+	return !code;
+}
+
+static int print_matches(char *pattern)
+{
+	char path[LINE_SIZE];
+	int done = 1;
+
+	if (!strchr(pattern, '*') && !strchr(pattern, '?'))
+		return print_file(pattern);
+	if (names_volume(pattern)) {
+		warn("%s has a wildcard, which needs a drive letter in place of the volume.\n", pattern);
+		return 0;
+	}
+	dos(0x1A00, 0, 0, (unsigned)&match);
+	if (dos(0x4E00, 0, 0, (unsigned)pattern)) {
+		warn("No file matches %s.\n", pattern);
+		return 0;
+	}
+	do {
+		copy(path, base_name(pattern) - pattern + 1, pattern);
+		append(path, sizeof path, match.name);
+		done &= print_file(path);
+	} while (!dos(0x4F00, 0, 0, 0));
+	return done;
+}
+
+/* In a path that names a volume, a slash parts directories. Elsewhere it starts an option. */
+static int take_file(char **text, char *path)
+{
+	char *ahead = *text;
+
+	take_word(&ahead, path, ",=");
+	take_word(text, path, names_volume(path) ? "," : ",/");
+	to_upper(path);
+	return *path && **text != '=' && !strchr(path, '=');
+}
+
+int main(void)
+{
+	char path[LINE_SIZE], *files;
+	int done = 1;
+
+	read_arguments(usage);
+	files = arguments;
+	do {
+		if (!take_file(&arguments, path))
+			mistyped("Name the file first, as in NPRINT REPORT.TXT Q=LASER.");
+	} while (take_keyword(&arguments, ","));
+	if (!find_shell()) /* no batch file of Novell's runs here, so add nothing unasked */
+		printing.flags = NO_FORM_FEED;
+	while (next_option())
+		if (!print_option() && !session_option())
+			unknown_option();
+	open_session(1);
+	complete_printing();
+	at_quit(remove_open_job);
+	do {
+		take_file(&files, path);
+		done &= print_matches(path);
+	} while (take_keyword(&files, ","));
+	return done ? DONE : FAILED;
+}
