@@ -88,8 +88,8 @@ func TestFailedWaitSaysWhy(t *testing.T) {
 	}
 	m.Stop()
 	_, err = m.Wait("never written", patience)
-	if err == nil || !strings.Contains(err.Error(), "QEMU ended") {
-		t.Errorf("a stopped machine gives %v, want to hear that QEMU ended", err)
+	if err == nil || !strings.Contains(err.Error(), "the emulator ended") {
+		t.Errorf("a stopped machine gives %v, want to hear that the emulator ended", err)
 	}
 }
 
