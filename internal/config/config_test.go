@@ -55,7 +55,7 @@ func TestAsEditorsSaveIt(t *testing.T) {
 
 func TestErrorsNameLineAndCure(t *testing.T) {
 	for text, cure := range map[string]string{
-		`nmae = "X"`:                          "use name, code_page",
+		`title = "X"`:                         "use name, code_page",
 		"[printing]\nname = \"AB\"":           "in [printing], use max_servers_active",
 		"[printer]":                           "unknown key printer",
 		`name = "MY SERVER"`:                  "use 2 to 47",
