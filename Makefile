@@ -1,4 +1,4 @@
-.PHONY: bench build demo test lint fuzz clean
+.PHONY: bench build demo dos test lint fuzz clean
 
 FUZZTIME ?= 1m
 
@@ -7,6 +7,10 @@ build:
 
 demo: build
 	bin/ncpd demo
+
+# The DOS programs are committed. This rebuilds them with bcc, bin86 and nasm.
+dos:
+	$(MAKE) -C dos
 
 test:
 	go test $(TESTFLAGS) ./...

@@ -38,6 +38,7 @@ type commandLine struct {
 	Station     stationCommand     `cmd:"" help:"List and clear the stations' connections."`
 	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`
 	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`
+	DOS         dosCommand         `cmd:"" name:"dos" help:"Get the programs for DOS stations."`
 	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
 	Decode      decodeCommand      `cmd:"" help:"Print the IPX and NCP packets in a capture file."`
 	Replay      replayCommand      `cmd:"" help:"Play a capture's requests at a throw-away server, and report the replies that differ."`

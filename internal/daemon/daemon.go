@@ -13,6 +13,7 @@ import (
 	"ncpd/internal/account"
 	"ncpd/internal/admin"
 	"ncpd/internal/config"
+	"ncpd/internal/dosfiles"
 	"ncpd/internal/printing"
 	"ncpd/ipx"
 	"ncpd/ncp/server"
@@ -21,6 +22,9 @@ import (
 
 // startPatience lets a command that has the store open finish first.
 const startPatience = 3 * time.Second
+
+// dosRecord, in the data folder, has the hashes of the DOS programs that the server has installed.
+const dosRecord = "dos-programs.sha256"
 
 // Options are what a server starts from.
 type Options struct {
@@ -33,6 +37,8 @@ type Options struct {
 	FirstPassword func() string
 	// NoAdminSocket keeps commands out, and real sockets out of a test with fake time.
 	NoAdminSocket bool
+	// NoDOSPrograms leaves SYS:LOGIN and SYS:PUBLIC alone.
+	NoDOSPrograms bool
 	// NoPrinting keeps every queue's output and command from being opened.
 	NoPrinting bool
 }
@@ -47,6 +53,7 @@ type Daemon struct {
 	router *ipx.Router
 	server *server.Server
 	socket *admin.Listener
+	dos    *dosfiles.Keeper
 	stop   context.CancelFunc
 	done   chan struct{}
 	err    error // set before done is closed
@@ -72,6 +79,9 @@ func Start(options Options) (_ *Daemon, err error) {
 	d.Admin = d.core.admin
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
 		return nil, err
+	}
+	if !options.NoDOSPrograms {
+		d.dos = dosfiles.Install(filepath.Join(options.Dir, sysDir), filepath.Join(options.Dir, dosRecord), log)
 	}
 	if err := d.links.openAll(settings, log); err != nil {
 		return nil, err
@@ -129,13 +139,16 @@ func impaired(links []ipx.Link, how nic.Impairment, log *slog.Logger) []ipx.Link
 
 func (d *Daemon) run(ctx context.Context, prints bool) {
 	defer close(d.done)
-	var printer sync.WaitGroup
+	var tasks sync.WaitGroup
 	if prints {
-		printer.Go(func() { d.Admin.Printer.Run(ctx) })
+		tasks.Go(func() { d.Admin.Printer.Run(ctx) })
+	}
+	if d.dos != nil {
+		tasks.Go(func() { d.dos.Watch(ctx) })
 	}
 	err := d.router.Run(ctx)
 	d.stop()
-	printer.Wait()
+	tasks.Wait()
 	d.err = errors.Join(err, d.release())
 }
 

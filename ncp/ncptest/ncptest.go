@@ -37,6 +37,8 @@ type Options struct {
 	Links []ipx.Link
 	// Log gets the server's log; nil discards it.
 	Log *slog.Logger
+	// DOSPrograms puts LOGIN, MAP and the rest in SYS:LOGIN and SYS:PUBLIC.
+	DOSPrograms bool
 
 	AllowUnencryptedPasswords bool
 }
@@ -72,7 +74,7 @@ func Start(options Options) (s *Server, err error) {
 	}
 	s.daemon, err = daemon.Start(daemon.Options{
 		Dir: s.dir, Settings: settings, Links: append([]ipx.Link{s.cable.Attach()}, options.Links...),
-		Log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), NoAdminSocket: true,
+		Log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), NoAdminSocket: true, NoDOSPrograms: !options.DOSPrograms,
 		FirstPassword: func() string { return SupervisorPassword },
 	})
 	if err != nil {
