@@ -16,6 +16,7 @@ import (
 type ipSockets struct {
 	open    []io.Closer
 	serving sync.WaitGroup
+	capture *ipCapture // nil unless the links are recorded
 }
 
 // listenBoth opens one port for both protocols.
@@ -49,9 +50,13 @@ func (s *ipSockets) serve(address string, to *server.Server, log *slog.Logger) (
 		return "", fmt.Errorf("cannot serve NCP over IP: %w: choose a free port; one below 1024, such as 524, needs CAP_NET_BIND_SERVICE", err)
 	}
 	s.open = append(s.open, tcp, udp)
-	s.serving.Go(func() { to.ServeTCP(tcp) })
+	listener, socket := net.Listener(tcp), server.UDPSocket(udp)
+	if s.capture != nil {
+		listener, socket = recordedListener{tcp, s.capture}, recordedUDP{udp, s.capture}
+	}
+	s.serving.Go(func() { to.ServeTCP(listener) })
 	s.serving.Go(func() {
-		if err := to.ServeUDP(udp); err != nil {
+		if err := to.ServeUDP(socket); err != nil {
 			log.Error("NCP over UDP has stopped: restart the server", "error", err)
 		}
 	})

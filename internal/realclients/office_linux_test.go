@@ -212,6 +212,15 @@ func (o *office) record(name string) {
 	}
 }
 
+// removeOurPrograms keeps them out of a recording's listings, which would
+// otherwise have to be made again whenever one changes.
+func (o *office) removeOurPrograms() {
+	programs, _ := filepath.Glob(o.sys("*/*.COM")) // the pattern is well formed
+	for _, program := range programs {
+		o.check(os.Remove(program))
+	}
+}
+
 // boot starts a DOS machine on the next free tap.
 func (o *office) boot(cfg dostest.Config) *dostest.Machine {
 	o.Helper()

@@ -72,6 +72,7 @@ func workingDay(o *office, shell dostest.Shell, frame dostest.Frame, size int) {
 func TestWorkingDay(t *testing.T) {
 	forEachShell(t, func(o *office, shell dostest.Shell) {
 		const size = 3001
+		o.removeOurPrograms()
 		workingDay(o, shell, dostest.LLC8022, size)
 		o.record(strings.ToLower(string(shell)))
 		o.drainOne("LASER", string(everyByte(size)))
@@ -117,6 +118,7 @@ func TestCaptureBecomesPDF(t *testing.T) {
 
 func TestFileCommands(t *testing.T) {
 	forEachShell(t, func(o *office, shell dostest.Shell) {
+		o.removeOurPrograms()
 		before := time.Now()
 		m := o.boot(dostest.Config{Shell: shell, Batch: []string{
 			loginSupervisor,

@@ -26,14 +26,15 @@ const (
 
 // ServeTCP answers NCP over TCP until the listener is closed, and then closes
 // the stations' sockets. Each socket carries one connection, which ends with it.
-func (s *Server) ServeTCP(listener *net.TCPListener) {
+// Its remote address must be a [net.TCPAddr].
+func (s *Server) ServeTCP(listener net.Listener) {
 	ctx, stop := context.WithCancel(context.Background())
 	var sockets sync.WaitGroup
 	defer sockets.Wait()
 	defer stop()
 	room := make(chan struct{}, maxSockets)
 	for {
-		socket, err := listener.AcceptTCP()
+		socket, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
@@ -54,7 +55,7 @@ func (s *Server) ServeTCP(listener *net.TCPListener) {
 	}
 }
 
-func (s *Server) serveSocket(ctx context.Context, socket *net.TCPConn) {
+func (s *Server) serveSocket(ctx context.Context, socket net.Conn) {
 	t := &tcpTransport{socket: socket, wake: make(chan struct{}, 1)}
 	from := peer{transport: t, endpoint: unmapped(socket.RemoteAddr().(*net.TCPAddr).AddrPort())}
 	open, hangUp := context.WithCancel(ctx)
@@ -76,7 +77,7 @@ func (s *Server) connectionOf(p peer) *conn {
 	return s.byPeer[p]
 }
 
-func (s *Server) readRequests(from peer, socket *net.TCPConn) {
+func (s *Server) readRequests(from peer, socket net.Conn) {
 	stream, prefix := bufio.NewReader(socket), make([]byte, requestPrefix)
 	var packet []byte
 	for {
@@ -99,7 +100,7 @@ func (s *Server) readRequests(from peer, socket *net.TCPConn) {
 // A tcpTransport sends from a goroutine of its own, so that a station that
 // stops reading holds up nobody.
 type tcpTransport struct {
-	socket *net.TCPConn
+	socket net.Conn
 	wake   chan struct{}
 
 	mu     sync.Mutex // guards unsent

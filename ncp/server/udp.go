@@ -16,8 +16,14 @@ const (
 	watchdogSize                = 10 // its last byte is the question or the answer
 )
 
+// A UDPSocket is a [net.UDPConn], or something that stands in for one.
+type UDPSocket interface {
+	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
+	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
+}
+
 // ServeUDP answers NCP over UDP until the socket is closed.
-func (s *Server) ServeUDP(socket *net.UDPConn) error {
+func (s *Server) ServeUDP(socket UDPSocket) error {
 	t, buf := &udpTransport{socket}, make([]byte, 1<<16)
 	for {
 		n, endpoint, err := socket.ReadFromUDPAddrPort(buf)
@@ -41,7 +47,7 @@ func unmapped(endpoint netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(endpoint.Addr().Unmap(), endpoint.Port())
 }
 
-type udpTransport struct{ socket *net.UDPConn }
+type udpTransport struct{ socket UDPSocket }
 
 func (t *udpTransport) reply(to peer, packet []byte) {
 	_, _ = t.socket.WriteToUDPAddrPort(packet, to.endpoint) // the station asks again

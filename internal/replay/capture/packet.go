@@ -1,0 +1,171 @@
+package capture
+
+import (
+	"net/netip"
+	"slices"
+	"time"
+
+	"ncpd/ipx"
+	"ncpd/ncp"
+)
+
+// An Address is one end of a packet: over IPX, or over UDP or TCP.
+type Address struct {
+	IPX ipx.Addr
+	IP  netip.AddrPort
+	TCP bool
+}
+
+func (a Address) String() string {
+	if a.IP.IsValid() {
+		return a.IP.String()
+	}
+	return a.IPX.String()
+}
+
+// Host returns the address without its socket or port.
+func (a Address) Host() Address {
+	a.IPX.Socket, a.IP, a.TCP = 0, netip.AddrPortFrom(a.IP.Addr(), 0), false
+	return a
+}
+
+// A Kind says what a packet is.
+type Kind uint8
+
+// The kinds of packet.
+const (
+	Other Kind = iota
+	Malformed
+	RIP
+	SAP
+	Request // of type 1111, 2222 or 5555
+	Reply
+	Working
+	Burst
+	Poll           // the watchdog's
+	PollAnswer     // a station's
+	MessageWaiting // a server's signal
+	Hangup         // the end of a TCP stream that carried NCP
+)
+
+// A Packet is an IPX packet, or an NCP packet over IP. Its slices are good
+// until the next one is read.
+type Packet struct {
+	Frame    int // counted from 1, as Wireshark does
+	Time     time.Time
+	Kind     Kind
+	Via      string // the framing, and what carried it
+	From, To Address
+	Payload  []byte
+	Problem  error // of a Malformed one
+
+	Envelope ipx.Frame // zero over IP; without nodes on a DOSBox tunnel
+
+	// Asked is the start of a reply's request, and AskedIn that request's frame.
+	// They are zero if the capture lacks it.
+	Asked   ncp.Header
+	AskedIn int
+	Repeat  bool // the request or reply was seen before
+	Late    bool // a request from behind the station's sequence
+}
+
+// IsRouting reports whether a packet is of the talk among routers and servers:
+// a broadcast advert, or a router's query for everything. The shells ask from
+// the RIP socket too, but for one network.
+func (p *Packet) IsRouting() bool {
+	fromRouter := p.From.IPX.Socket == p.To.IPX.Socket
+	switch p.Kind {
+	case RIP:
+		if rip := ipx.RIP(p.Payload); rip.Operation() == ipx.RIPRequest {
+			return fromRouter && slices.Collect(rip.Routes())[0].Network == ipx.AllNetworks
+		}
+	case SAP:
+		if op := ipx.SAP(p.Payload).Operation(); op == ipx.SAPGeneralQuery || op == ipx.SAPNearestQuery {
+			return fromRouter && op == ipx.SAPGeneralQuery
+		}
+	default:
+		return false
+	}
+	return p.To.IPX.Node == ipx.Broadcast
+}
+
+// signals are what the last byte of a watchdog packet means.
+var signals = map[byte]Kind{'?': Poll, 'Y': PollAnswer, '!': MessageWaiting}
+
+func kindOfNCP(h ncp.Header) Kind {
+	switch h.Type() {
+	case ncp.Reply:
+		return Reply
+	case ncp.Working:
+		return Working
+	case ncp.Burst:
+		return Burst
+	case overIPWatchdog:
+		return signals[h[9]]
+	}
+	return Request
+}
+
+type flow struct{ from, to Address }
+
+// recent is a map that forgets what has not been set for longest.
+type recent[K comparable, V any] struct{ fresh, stale map[K]V }
+
+// maxRecent entries are sure to be remembered, and twice as many may be.
+const maxRecent = 16 << 10
+
+func (r *recent[K, V]) get(key K) (V, bool) {
+	value, ok := r.fresh[key]
+	if !ok {
+		value, ok = r.stale[key]
+	}
+	return value, ok
+}
+
+func (r *recent[K, V]) set(key K, value V) {
+	if r.fresh == nil || len(r.fresh) >= maxRecent {
+		r.stale, r.fresh = r.fresh, map[K]V{}
+	}
+	r.fresh[key] = value
+}
+
+// A question is a request that a reply may belong to.
+type question struct {
+	start    [24]byte // enough to know the reply's layout
+	size     int
+	frame    int
+	answered bool
+}
+
+func (q *question) header() ncp.Header { return q.start[:q.size] }
+
+// pairing knows each station's last two requests: a slow reply to one can come
+// after the next.
+type pairing struct{ recent[flow, [2]question] }
+
+func (pairs *pairing) pair(p *Packet) {
+	h := ncp.Header(p.Payload)
+	switch p.Kind {
+	case Request:
+		last, known := pairs.get(flow{p.From, p.To})
+		q := question{frame: p.Frame}
+		q.size = copy(q.start[:], h)
+		if before := last[0].header(); known && before.Type() == h.Type() {
+			ahead := int8(h.Sequence() - before.Sequence())
+			p.Repeat, p.Late = ahead == 0, ahead < 0 && h.Type() == ncp.Request
+		}
+		if !p.Repeat && !p.Late {
+			pairs.set(flow{p.From, p.To}, [2]question{q, last[0]})
+		}
+	case Reply, Working:
+		last, _ := pairs.get(flow{p.To, p.From})
+		for i := range last {
+			if q := &last[i]; q.size > 0 && q.header().Sequence() == h.Sequence() {
+				p.Asked, p.AskedIn, p.Repeat = q.header(), q.frame, q.answered
+				q.answered = q.answered || p.Kind == Reply
+				pairs.set(flow{p.To, p.From}, last)
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package decode
+
+import (
+	"fmt"
+
+	"ncpd/internal/replay/capture"
+	"ncpd/internal/replay/layout"
+	"ncpd/ipx"
+)
+
+const (
+	masked = "*"
+	// maxAliases is how many values get a number. Further ones are masked outright.
+	maxAliases = 100_000
+)
+
+// isIncidental reports whether a packet depends on timing: a repeat, the
+// watchdog, or what servers and routers broadcast.
+func isIncidental(p *capture.Packet) bool {
+	switch p.Kind {
+	case capture.Working, capture.Poll, capture.PollAnswer, capture.Hangup:
+		return true
+	}
+	return p.Repeat || p.Late || p.IsRouting()
+}
+
+type aliasKey struct {
+	class string
+	owner capture.Address
+	value string
+}
+
+// aliases number the values of each class in the order in which they appear.
+type aliases struct {
+	numbers map[aliasKey]int
+	last    map[string]int
+}
+
+// of gives a value that is handed out anew a new number, so that it does not
+// matter whether the server uses a freed one again.
+func (a *aliases) of(key aliasKey, anew bool) string {
+	if a.numbers == nil {
+		a.numbers, a.last = map[aliasKey]int{}, map[string]int{}
+	}
+	if _, known := a.numbers[key]; !known && len(a.numbers) >= maxAliases {
+		return masked
+	} else if !known || anew {
+		a.last[key.class]++
+		a.numbers[key] = a.last[key.class]
+	}
+	return fmt.Sprintf("%s%d", key.class, a.numbers[key])
+}
+
+func (d *decoder) address(a capture.Address) string {
+	switch {
+	case !d.Stable:
+		return a.String()
+	case a.IP.IsValid():
+		return d.aliases.of(aliasKey{class: "host", owner: a.Host()}, false)
+	case a.IPX.Node == ipx.Broadcast:
+		return "all"
+	}
+	// A station learns its network as it goes, but every server has node 1.
+	host := a.Host()
+	if host.IPX.Node != ipx.InternalNode {
+		host.IPX.Network = 0
+	}
+	return d.aliases.of(aliasKey{class: "host", owner: host}, false)
+}
+
+func (d *decoder) network(n ipx.Network) string {
+	if !d.Stable || n == ipx.AllNetworks {
+		return n.String()
+	}
+	return d.aliases.of(aliasKey{class: "net", value: n.String()}, false)
+}
+
+var classes = map[layout.Kind]string{
+	layout.Connection: "conn", layout.Object: "id", layout.DirHandle: "dir", layout.FileHandle: "file",
+	layout.Semaphore: "sem", layout.Job: "job",
+}
+
+// varying are plain fields that stations or links choose afresh.
+var varying = map[string]bool{
+	"network": true, "node": true, "socket": true, "station_id": true, "packet": true, "delay": true, "digits": true, "time": true,
+}
+
+func (d *decoder) mask(station capture.Address, f layout.Field, value any) any {
+	class, numbered := classes[f.Kind]
+	switch {
+	case varying[f.Name]:
+		return masked
+	case f.Kind == layout.Plain || f.Kind == layout.Timeout || f.Kind == layout.Secret || f.IsBlank():
+		return value
+	case !numbered:
+		return masked
+	}
+	key := aliasKey{class: class, value: f.Identity()}
+	if f.Kind == layout.DirHandle || f.Kind == layout.FileHandle {
+		key.owner = station.Host()
+	}
+	return d.aliases.of(key, f.New)
+}

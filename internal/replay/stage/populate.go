@@ -1,0 +1,204 @@
+package stage
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"ncpd/internal/admin"
+)
+
+// populate makes what the setup lists.
+func (s *Stage) populate(setup *Setup) error {
+	steps := map[string][]func() error{}
+	plan(steps, "group", setup.Groups, s.addGroup)
+	plan(steps, "user", setup.Users, s.addUser)
+	plan(steps, "queue", setup.Queues, s.addQueue)
+	plan(steps, "print_server", setup.PrintServers, s.addPrintServer)
+	plan(steps, "file", setup.Files, func(f file) error { return s.addFile(f, filepath.Dir(setup.path)) })
+	plan(steps, "directory", setup.Directories, s.addDirectory)
+	plan(steps, "trustee", setup.Trustees, s.addTrustee)
+	// A directory is dated after its files are in it, and again after its subdirectories.
+	plan(steps, "directory", setup.Directories, s.addDirectory)
+
+	objects := []string{"group", "user", "queue", "print_server"}
+	for _, table := range setup.order {
+		if slices.Contains(objects, table) && len(steps[table]) > 0 {
+			if err := steps[table][0](); err != nil {
+				return err
+			}
+			steps[table] = steps[table][1:]
+		}
+	}
+	for _, table := range append(objects, "file", "directory", "trustee") {
+		for _, step := range steps[table] {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func plan[T any](steps map[string][]func() error, table string, entries []T, add func(T) error) {
+	for i, entry := range entries {
+		steps[table] = append(steps[table], func() error {
+			if err := add(entry); err != nil {
+				return fmt.Errorf("[[%s]] table %d: %w", table, i+1, err)
+			}
+			return nil
+		})
+	}
+}
+
+// once refuses a second table for one thing, since only one of them could count.
+func (s *Stage) once(kind, name string) error {
+	key := kind + " " + s.Admin.CodePage.Upper(name)
+	if s.listed[key] {
+		return fmt.Errorf("%s is listed twice: keep one table", key)
+	}
+	s.listed[key] = true
+	return nil
+}
+
+func (s *Stage) addGroup(g group) error {
+	if _, err := admin.ShowGroup.Call(s.Admin, g.Name); err == nil {
+		return nil
+	}
+	_, err := admin.AddGroup.Call(s.Admin, admin.GroupChange{Name: g.Name})
+	return err
+}
+
+// addUser sets the password of one that exists, as SUPERVISOR always does.
+func (s *Stage) addUser(u user) error {
+	err := s.once("user", u.Name)
+	if err != nil {
+		return err
+	}
+	if _, missing := admin.ShowUser.Call(s.Admin, u.Name); missing != nil {
+		_, err = admin.AddUser.Call(s.Admin, admin.NewUser{UserChange: admin.UserChange{Name: u.Name}, Password: u.Password})
+	} else {
+		_, err = admin.SetUserPassword.Call(s.Admin, admin.Account{Name: u.Name, Password: u.Password})
+	}
+	for _, name := range u.Groups {
+		if err == nil {
+			_, err = admin.SetGroup.Call(s.Admin, admin.GroupChange{Name: name, Join: []string{u.Name}})
+		}
+	}
+	return err
+}
+
+func (s *Stage) addQueue(q queue) error {
+	err := s.once("queue", q.Name)
+	if err != nil {
+		return err
+	}
+	change := admin.QueueChange{Queue: q.Name}
+	if q.Printers != nil {
+		change.Printers = &q.Printers
+	}
+	if q.Prints != nil {
+		if change.Output = new(""); *q.Prints {
+			change.Output = new("pdf:" + filepath.Join(s.dir, "printed")) // which is never opened
+		}
+	}
+	if _, missing := admin.ShowQueue.Call(s.Admin, q.Name); missing != nil {
+		_, err = admin.AddQueue.Call(s.Admin, admin.NewQueue{QueueChange: change})
+	} else {
+		_, err = admin.SetQueue.Call(s.Admin, change)
+	}
+	return err
+}
+
+func (s *Stage) addPrintServer(p printServer) error {
+	if err := s.once("print server", p.Name); err != nil {
+		return err
+	}
+	account := admin.Account{Name: p.Name, Password: p.Password, Queues: p.Queues}
+	if _, missing := admin.SetPrintServerPassword.Call(s.Admin, account); missing == nil {
+		return nil
+	}
+	_, err := admin.AddPrintServer.Call(s.Admin, account)
+	return err
+}
+
+func (s *Stage) addTrustee(t trustee) error {
+	_, err := admin.GrantRights.Call(s.Admin, admin.RightsRequest{Path: t.Path, Name: t.Name, Rights: t.Rights})
+	return err
+}
+
+// inVolume runs f on a DOS path's volume, out of which no link can lead, and then dates the path.
+func (s *Stage) inVolume(dosPath string, modified *toml.LocalDateTime, f func(volume *os.Root, name string) error) error {
+	volumeName, name, _ := strings.Cut(s.Admin.CodePage.Upper(dosPath), ":")
+	name = path.Clean(cmp.Or(strings.Trim(strings.ReplaceAll(name, `\`, "/"), "/"), "."))
+	folder, known := s.volumes[volumeName]
+	if !known || !filepath.IsLocal(name) {
+		return fmt.Errorf(`%q is not in a volume: give a path such as 'SYS:PUBLIC\A.TXT', and list other volumes as [[settings.volume]]`, dosPath)
+	}
+	volume, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer volume.Close()
+	if err := f(volume, name); err != nil || modified == nil {
+		return err
+	}
+	at := modified.AsTime(s.Admin.Location)
+	return volume.Chtimes(name, at, at)
+}
+
+func (s *Stage) addDirectory(d directory) error {
+	return s.inVolume(d.Path, d.Modified, func(volume *os.Root, name string) error { return volume.MkdirAll(name, 0o700) })
+}
+
+func (s *Stage) addFile(f file, beside string) error {
+	content, err := s.contentOf(f, beside)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return s.inVolume(f.Path, f.Modified, func(volume *os.Root, name string) error {
+		if err := errors.Join(s.once("file", filepath.Base(volume.Name())+":"+name), volume.MkdirAll(path.Dir(name), 0o700)); err != nil {
+			return err
+		}
+		return writeFile(volume, name, 0o600, content)
+	})
+}
+
+func (s *Stage) contentOf(f file, beside string) (io.ReadCloser, error) {
+	if len(slices.DeleteFunc([]string{f.Text, f.Hex, f.From}, func(s string) bool { return s == "" })) > 1 {
+		return nil, errors.New("it has more than one content: give only one of text, hex and from")
+	}
+	if f.From != "" {
+		// A setup that came with a stranger's report must not read the host's files.
+		content, err := os.OpenInRoot(beside, strings.ReplaceAll(f.From, `\`, "/"))
+		if err != nil {
+			return nil, fmt.Errorf("%w: name a file in the setup file's folder, or below it", err)
+		}
+		return content, nil
+	}
+	binary, err := hex.DecodeString(strings.Join(strings.Fields(f.Hex), ""))
+	if err != nil {
+		return nil, errors.New("its hex cannot be read: give pairs of hexadecimal digits")
+	}
+	text, err := s.Admin.CodePage.Encode(f.Text)
+	return io.NopCloser(strings.NewReader(text + string(binary))), err
+}
+
+func writeFile(root *os.Root, name string, mode os.FileMode, content io.Reader) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}

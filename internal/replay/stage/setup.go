@@ -1,0 +1,183 @@
+package stage
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"ncpd/internal/config"
+	"ncpd/ipx"
+)
+
+const maxSetupSize = 1 << 20
+
+// A Setup is the file beside a recording. docs/captures.md describes each key.
+type Setup struct {
+	SameNumbers bool          `toml:"same_numbers"`
+	DOSPrograms bool          `toml:"dos_programs"`
+	MaxPacket   int           `toml:"max_packet"`
+	Settings    config.Config `toml:"settings"`
+
+	Users        []user        `toml:"user"`
+	Groups       []group       `toml:"group"`
+	Queues       []queue       `toml:"queue"`
+	PrintServers []printServer `toml:"print_server"`
+	Files        []file        `toml:"file"`
+	Directories  []directory   `toml:"directory"`
+	Trustees     []trustee     `toml:"trustee"`
+
+	path  string   // empty if there is no file
+	order []string // the tables' names, as they come; it decides the objects' IDs
+}
+
+type (
+	user struct {
+		Name     string   `toml:"name"`
+		Password string   `toml:"password"`
+		Groups   []string `toml:"groups"`
+	}
+	group struct {
+		Name string `toml:"name"`
+	}
+	queue struct {
+		Name     string `toml:"name"`
+		Printers []int  `toml:"printers"`
+		Prints   *bool  `toml:"prints"`
+	}
+	printServer struct {
+		Name     string   `toml:"name"`
+		Password string   `toml:"password"`
+		Queues   []string `toml:"queues"`
+	}
+	file struct {
+		Path     string              `toml:"path"`
+		Text     string              `toml:"text"`
+		Hex      string              `toml:"hex"`
+		From     string              `toml:"from"`
+		Modified *toml.LocalDateTime `toml:"modified"`
+	}
+	directory struct {
+		Path     string              `toml:"path"`
+		Modified *toml.LocalDateTime `toml:"modified"`
+	}
+	trustee struct {
+		Path   string `toml:"path"`
+		Name   string `toml:"name"`
+		Rights string `toml:"rights"`
+	}
+)
+
+// Beside returns the name of a recording's setup file.
+func Beside(recording string) string {
+	if strings.EqualFold(filepath.Ext(recording), ".gz") {
+		recording = recording[:len(recording)-len(".gz")]
+	}
+	return strings.TrimSuffix(recording, filepath.Ext(recording)) + ".toml"
+}
+
+// Load reads a setup file over the settings of a data folder. Either may be empty.
+func Load(path, data string) (*Setup, error) {
+	s := &Setup{DOSPrograms: data == "", Settings: config.Default(), path: path}
+	if data != "" {
+		var err error
+		if s.Settings, err = config.Load(data); err != nil {
+			return nil, err
+		}
+	}
+	if path == "" {
+		return s, nil
+	}
+	saved, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer saved.Close()
+	if err := s.read(saved); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s *Setup) read(saved io.Reader) error {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(saved, unicode.BOMOverride(transform.Nop)), maxSetupSize+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxSetupSize {
+		return errors.New(`it is larger than 1 MiB: keep a large file apart, and name it with from = "NAME"`)
+	}
+	// A text of several lines must not depend on the editor. DOS editors end with Ctrl-Z.
+	text = bytes.ReplaceAll(bytes.TrimRight(text, "\x1a\r\n"), []byte("\r\n"), []byte("\n"))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(s); err != nil {
+		return explain(err, strings.Split(string(text), "\n"))
+	}
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); {
+		if node := parser.Expression(); node.Kind == unstable.ArrayTable {
+			key := node.Key()
+			key.Next()
+			s.order = append(s.order, strings.ToLower(string(key.Node().Data)))
+		}
+	}
+	if s.MaxPacket != 0 && (s.MaxPacket < leastPacket || s.MaxPacket > mostPacket) {
+		return fmt.Errorf("max_packet is %d: give from %d to %d, or leave it out", s.MaxPacket, leastPacket, mostPacket)
+	}
+	return nil
+}
+
+const leastPacket, mostPacket = 576, ipx.MaxFrame - 18
+
+// keys has the keys of each table, for a message.
+var keys = map[string]string{
+	"":         "same_numbers, dos_programs, max_packet, [settings], [[user]], [[group]], [[queue]], [[print_server]], [[file]], [[directory]] or [[trustee]]",
+	"settings": "the keys of ncpd.toml", "user": "name, password or groups", "group": "name", "queue": "name, printers or prints",
+	"print_server": "name, password or queues", "file": "path, text, hex, from or modified", "directory": "path or modified",
+	"trustee": "path, name or rights",
+}
+
+func explain(err error, lines []string) error {
+	problem := ""
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		key := unknown.Errors[0].Key()
+		err, problem = &unknown.Errors[0], fmt.Sprintf("unknown key %s: use %s", strings.Join(key, "."), cmp.Or(keys[strings.ToLower(key[0])], keys[""]))
+	}
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	if problem == "" {
+		problem = strings.TrimPrefix(located.Error(), "toml: ")
+		if !strings.Contains(problem, ": give ") && !strings.Contains(problem, ": use ") {
+			problem += `: write a text as "text", a path as 'SYS:PUBLIC\A.TXT', a list as ["a", "b"] and a time as 1994-03-14 15:09:26`
+		}
+	}
+	line, _ := located.Position()
+	return fmt.Errorf("line %d (%.80s): %s", line, strings.TrimSpace(lines[min(line, len(lines))-1]), problem)
+}
+
+// Passwords returns those that the file gives, as a station would type them.
+func (s *Setup) Passwords() []string {
+	passwords := []string{""}
+	add := func(password string) {
+		if dos, err := s.Settings.CodePage.Encode(password); err == nil {
+			passwords = append(passwords, dos)
+		}
+	}
+	for _, u := range s.Users {
+		add(u.Password)
+	}
+	for _, p := range s.PrintServers {
+		add(p.Password)
+	}
+	return passwords
+}
