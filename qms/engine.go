@@ -63,6 +63,7 @@ type Engine struct {
 	watcher    atomic.Pointer[func(ncp.ObjectID)]
 
 	moving sync.Mutex // held while a job's file has a second copy
+	rescue rescue
 	stop   chan struct{}
 	expiry sync.WaitGroup
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,7 +79,12 @@ func (e *Engine) removeFile(path string, j *Job) {
 	if path == "" {
 		return
 	}
-	err := e.inFolder(path, func(folder *os.Root) error { return folder.Remove(j.FileName()) })
+	err := e.inFolder(path, func(folder *os.Root) error {
+		if !j.inline {
+			e.rescue.keep(j.FileName(), func() (*os.File, error) { return folder.Open(j.FileName()) })
+		}
+		return folder.Remove(j.FileName())
+	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		e.config.Log.Warn("cannot delete a job's file", "job", j.ID, "folder", path, "error", err)
 	}
@@ -112,9 +116,6 @@ func (e *Engine) copyToHost(j *Job, from, hostDir string) error {
 		if os.Link(filepath.Join(folder.Name(), j.FileName()), target) == nil {
 			return durable.SyncDir(hostDir)
 		}
-		return durable.WriteFile(target, 0o600, func(w io.Writer) error {
-			_, err := io.Copy(w, source)
-			return err
-		})
+		return copyFile(target, source)
 	})
 }

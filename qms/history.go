@@ -92,6 +92,7 @@ func (e *Engine) archive(j *Job, folder string) {
 }
 
 func (e *Engine) removeArchived(name string) {
+	e.rescue.keep(name, func() (*os.File, error) { return os.OpenInRoot(e.config.HistoryDir, name) })
 	if err := os.Remove(filepath.Join(e.config.HistoryDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		e.config.Log.Warn("cannot delete a file of the history", "error", err)
 	}

@@ -116,7 +116,9 @@ func (e *Engine) repair() error {
 func (e *Engine) repairQueue(q *Queue, folder *os.Root) error {
 	var errs []error
 	for _, j := range q.Jobs {
-		switch {
+		switch err := e.reinstate(j, folder); {
+		case err != nil:
+			errs = append(errs, err)
 		case j.isOpen():
 			errs = append(errs, e.autoStart(j, e.newFile(q.Folder), folder))
 		case j.inline:

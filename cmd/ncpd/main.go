@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ import (
 )
 
 type commandLine struct {
-	Data string `env:"NCPD_DATA" placeholder:"DIR" type:"path" help:"The data folder (default: ncpd in your own data folder)."`
+	Data    string           `env:"NCPD_DATA" placeholder:"DIR" type:"path" help:"The data folder (default: ncpd in your own data folder; for root, the packaged service's)."`
+	Version kong.VersionFlag `help:"Show the version."`
 
 	Serve       serveCommand       `cmd:"" help:"Run the server."`
 	Status      statusCommand      `cmd:"" help:"Show links, neighbours, stations, open files and locks."`
@@ -39,6 +41,9 @@ type commandLine struct {
 	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`
 	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`
 	DOS         dosCommand         `cmd:"" name:"dos" help:"Get the programs for DOS stations."`
+	Backup      backupCommand      `cmd:"" help:"Write accounts, queues, jobs, settings and volumes to one file."`
+	Restore     restoreCommand     `cmd:"" help:"Make a data folder from a backup."`
+	Completion  completionCommand  `cmd:"" help:"Print a shell's completion script."`
 	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
 	Decode      decodeCommand      `cmd:"" help:"Print the IPX and NCP packets in a capture file."`
 	Replay      replayCommand      `cmd:"" help:"Play a capture's requests at a throw-away server, and report the replies that differ."`
@@ -63,11 +68,15 @@ func main() {
 // run returns the exit status: 1 for a failure, 2 for a mistaken command line.
 func (a *app) run(args []string) int {
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("ncpd"), kong.Description("A NetWare 3.12 server."),
+	parser := kong.Must(&line, kong.Name("ncpd"), kong.Description(description),
 		kong.Writers(a.stdout, a.stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Vars{"dosbox": daemon.DefaultDOSBox})
+		kong.Vars{"version": "ncpd " + version(), "dosbox": daemon.DefaultDOSBox})
 	if len(args) == 0 {
 		args = []string{"--help"}
+	}
+	if args[0] == completeWord {
+		fmt.Fprint(a.stdout, strings.Join(complete(parser.Model.Node, args[1:]), "\n"))
+		return 0
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
@@ -75,7 +84,11 @@ func (a *app) run(args []string) int {
 		return 2
 	}
 	a.data, a.adding = line.Data, slices.Contains([]string{"add", "passwd"}, command.Selected().Name)
-	if err := command.Run(a); err != nil {
+	err = command.Run(a)
+	if more, ok := command.Selected().Target.Addr().Interface().(adviser); ok && err == nil {
+		err = more.advise(a)
+	}
+	if err != nil {
 		a.complain(err)
 		return 1
 	}
@@ -107,7 +120,11 @@ func (a *app) dataDir() (dir string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: name a data folder with --data", err)
 	}
-	return filepath.Join(dir, "ncpd"), nil
+	dir = filepath.Join(dir, "ncpd")
+	if _, err := os.Stat(dir); err != nil {
+		dir = cmp.Or(serviceFolder(), dir)
+	}
+	return dir, nil
 }
 
 // administer runs f on the data folder, through its server if one is running.
@@ -123,11 +140,13 @@ func (a *app) administer(f func(admin.Target) error) error {
 	if os.Getenv(supervisorPasswordVariable) != "" { // making one would mix it into the command's output
 		firstPassword = a.firstPassword
 	}
-	target, done, err := daemon.Reach(dir, firstPassword, a.logger(slog.LevelWarn))
-	if err != nil {
-		return err
-	}
-	return errors.Join(f(target), done())
+	return asOwnerOf(dir, func() error {
+		target, done, err := daemon.Reach(dir, firstPassword, a.logger(slog.LevelWarn))
+		if err != nil {
+			return err
+		}
+		return errors.Join(f(target), done())
+	})
 }
 
 // act runs one action and, if it succeeds, shows its result.

@@ -87,6 +87,9 @@ func (c *serveCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if otherOwner(dir) != nil {
+		return fmt.Errorf("%s is another user's, who could not use the files that root would leave there: start the server as that user (`systemctl start ncpd` for the package), or name another folder with --data", dir)
+	}
 	settings, err := config.Load(dir)
 	if err != nil {
 		return err
@@ -109,6 +112,7 @@ func (c *serveCommand) Run(a *app) error {
 	log.Info("serving", "name", server.Name(), "data", dir)
 	select {
 	case <-a.ctx.Done():
+		server.WarnStations()
 	case <-server.Done():
 	}
 	err = server.Stop()

@@ -69,6 +69,7 @@ func statusSections(s admin.StatusInfo) []section {
 
 func (c *statusCommand) Run(a *app) error {
 	return act(a, admin.Status, admin.None{}, func(s admin.StatusInfo) error {
+		s.Problems = append(s.Problems, a.unwritable()...)
 		if c.JSON {
 			return a.printJSON(s)
 		}

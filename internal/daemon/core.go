@@ -11,6 +11,7 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/admin"
+	"ncpd/internal/backup"
 	"ncpd/internal/config"
 	"ncpd/internal/durable"
 	"ncpd/internal/store"
@@ -21,9 +22,9 @@ import (
 
 // What a data folder holds, besides the settings.
 const (
-	storeFile  = "ncpd.db"
-	sysDir     = "SYS"
-	historyDir = "history"
+	storeFile  = backup.StoreFile
+	sysDir     = backup.SYSDir
+	historyDir = backup.HistoryDir
 	runDir     = "run" // emptied at each start
 )
 
@@ -40,6 +41,9 @@ type core struct {
 func openCore(dir string, settings config.Config, patience time.Duration, log *slog.Logger) (_ *core, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w: name another with --data", err)
+	}
+	if err := checkNoRestore(dir); err != nil {
+		return nil, err
 	}
 	c := &core{}
 	if c.store, err = store.Open(filepath.Join(dir, storeFile), patience, log); err != nil {

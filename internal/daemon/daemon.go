@@ -12,6 +12,7 @@ import (
 
 	"ncpd/internal/account"
 	"ncpd/internal/admin"
+	"ncpd/internal/backup"
 	"ncpd/internal/config"
 	"ncpd/internal/dosfiles"
 	"ncpd/internal/printing"
@@ -24,7 +25,7 @@ import (
 const startPatience = 3 * time.Second
 
 // dosRecord, in the data folder, has the hashes of the DOS programs that the server has installed.
-const dosRecord = "dos-programs.sha256"
+const dosRecord = backup.DOSRecord
 
 // Options are what a server starts from.
 type Options struct {
@@ -73,10 +74,14 @@ func Start(options Options) (_ *Daemon, err error) {
 		return nil, err
 	}
 	settings, log, scratch := options.Settings, options.Log, filepath.Join(options.Dir, runDir)
+	warnOf(admin.UnwritableVolumes(WrittenVolumes(options.Dir, settings)), log)
 	if d.core, err = openCore(options.Dir, settings, startPatience, log); err != nil {
 		return nil, err
 	}
 	d.Admin = d.core.admin
+	if !options.NoPrinting {
+		warnOf(d.Admin.UnwritableOutputs(), log)
+	}
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,11 @@
+package main
+
+import "ncpd/internal/backup"
+
+// On Windows a new file gets its folder's access rules, whoever makes it.
+
+func serviceFolder() string { return "" }
+
+func otherOwner(string) *backup.Owner { return nil }
+
+func asOwnerOf(_ string, f func() error) error { return f() }

@@ -1,0 +1,59 @@
+package daemon
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ncpd/internal/admin"
+	"ncpd/internal/backup"
+	"ncpd/internal/config"
+	"ncpd/ncp"
+)
+
+const (
+	farewell = "The server is going down. Save your work elsewhere."
+	// farewellTime lets the shells fetch the message: the server sends only word that there is one.
+	farewellTime = 2 * time.Second
+)
+
+// WarnStations tells those who are logged in that the server is about to stop.
+func (d *Daemon) WarnStations() {
+	if len(d.server.Broadcast(farewell, func(int, ncp.ObjectID) bool { return true })) == 0 {
+		return
+	}
+	select {
+	case <-time.After(farewellTime):
+	case <-d.done:
+	}
+}
+
+// ScratchDir returns the part of a data folder that each start empties.
+func ScratchDir(dir string) string { return filepath.Join(dir, runDir) }
+
+// WrittenVolumes lists the volumes of a data folder that stations may write.
+func WrittenVolumes(dir string, settings config.Config) []admin.Folder {
+	volumes := []admin.Folder{{Volume: "SYS", Path: filepath.Join(dir, sysDir)}}
+	for _, v := range settings.Volumes {
+		if !v.ReadOnly {
+			volumes = append(volumes, admin.Folder{Volume: v.Name.Text, Path: v.Path})
+		}
+	}
+	return volumes
+}
+
+func warnOf(problems []string, log *slog.Logger) {
+	for _, problem := range problems {
+		log.Warn(problem)
+	}
+}
+
+// checkNoRestore keeps a new, empty store from being made in the middle of a restore.
+func checkNoRestore(dir string) error {
+	if _, err := os.Lstat(filepath.Join(dir, backup.Staging)); err == nil {
+		return fmt.Errorf("a restore into %s is running, or was cut short: wait for it, or empty that folder, %s too, and restore again", dir, backup.Staging)
+	}
+	return nil
+}

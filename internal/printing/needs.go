@@ -1,0 +1,25 @@
+package printing
+
+// Needs is what a queue's settings need of the host. Each field may be empty.
+type Needs struct {
+	Folder, Device, Program string
+}
+
+// Needs returns nothing for settings that are not valid.
+func (s Settings) Needs() (n Needs) {
+	line := ""
+	switch kind, rest := splitOutput(s.Output); kind {
+	case "dir":
+		n.Folder = rest
+	case "pdf":
+		n.Folder, line = rest, s.Converter
+	case "device":
+		n.Device = rest
+	case "command":
+		line = rest
+	}
+	if c, err := parseCommand(line); err == nil {
+		n.Program = c[0]
+	}
+	return n
+}
