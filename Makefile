@@ -1,4 +1,4 @@
-.PHONY: bench build demo dos test lint fuzz clean
+.PHONY: bench build demo dist dos test lint fuzz clean
 
 FUZZTIME ?= 1m
 
@@ -26,5 +26,8 @@ fuzz:
 bench: build
 	go run ./internal/bench -binary bin/ncpd $(BENCHFLAGS)
 
+dist:
+	packaging/dist.sh
+
 clean:
-	rm -rf bin
+	rm -rf bin dist
