@@ -17,7 +17,7 @@ import (
 // The server's part in a backup. TakeSnapshot takes a host folder, so it is for the command line only.
 var (
 	TakeSnapshot = action("backup/snapshot", (*Admin).takeSnapshot)
-	ListWritten  = action("backup/written", func(a *Admin, _ None) ([]string, error) { return a.openForWriting(), nil })
+	ListWritten  = action("written/list", func(a *Admin, _ None) ([]string, error) { return a.openForWriting(), nil })
 )
 
 const (

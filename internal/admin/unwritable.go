@@ -16,7 +16,7 @@ import (
 )
 
 // ListUnwritable names the volumes and outputs that the server's process cannot write, each with its cure.
-var ListUnwritable = action("unwritable", func(a *Admin, volumes []Folder) ([]string, error) {
+var ListUnwritable = action("unwritable/list", func(a *Admin, volumes []Folder) ([]string, error) {
 	return append(UnwritableVolumes(volumes), a.UnwritableOutputs()...), nil
 })
 
