@@ -154,7 +154,7 @@ func (s *Store) writeAndPublish(batch []*Tx) error {
 }
 
 func (s *Store) writeToFile(batch []*Tx) error {
-	return s.db.Update(func(file *bbolt.Tx) error {
+	return s.update(func(file *bbolt.Tx) error {
 		for _, tx := range batch {
 			for _, w := range tx.writes {
 				if err := w.apply(file); err != nil {

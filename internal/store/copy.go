@@ -6,5 +6,5 @@ import "go.etcd.io/bbolt"
 // meanwhile, but one that makes bbolt enlarge its map waits: so the copy goes to
 // a local file, unsynced, and never straight to a reader that may be slow.
 func (s *Store) CopyTo(path string) error {
-	return s.db.View(func(tx *bbolt.Tx) error { return tx.CopyFile(path, 0o600) })
+	return s.view(func(tx *bbolt.Tx) error { return tx.CopyFile(path, 0o600) })
 }

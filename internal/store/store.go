@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -41,6 +42,7 @@ type Store struct {
 	changes chan *Tx
 	stop    chan struct{}
 	stopped chan struct{}
+	damage  atomic.Pointer[error] // set once bbolt has faulted
 
 	published sync.RWMutex // guards every Map's published side, and failure
 	failure   error
@@ -51,15 +53,13 @@ type Store struct {
 // Open opens or creates the file. It waits as long as patience for another
 // process to let go of it.
 func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error) {
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
-		Timeout:      max(patience, 1), // 0 would wait for ever
-		FreelistType: bbolt.FreelistMapType,
-	})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s: %w: stop that one, or give this one its own --data folder", path, ErrInUse)
+	patience = max(patience, 1) // 0 would wait for ever
+	if err := inspect(path, patience, log); err != nil {
+		return nil, err
 	}
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: patience, FreelistType: bbolt.FreelistMapType})
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the store %s: %w: check who owns it, or put back a copy if it is damaged", path, err)
+		return nil, cannotOpen(path, err)
 	}
 	s := &Store{db: db, log: log, changes: make(chan *Tx), stop: make(chan struct{}), stopped: make(chan struct{})}
 	s.writeAll = s.writeToFile
@@ -68,6 +68,13 @@ func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error)
 	}
 	go s.commitLoop()
 	return s, nil
+}
+
+func cannotOpen(path string, err error) error {
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return fmt.Errorf("%s: %w: stop that one, or give this one its own --data folder", path, ErrInUse)
+	}
+	return fmt.Errorf("cannot open the store %s: %w: check who owns it, and the disk", path, err)
 }
 
 func (s *Store) checkFormat() error {
@@ -92,7 +99,7 @@ func (s *Store) checkFormat() error {
 func (s *Store) Close() error {
 	close(s.stop)
 	<-s.stopped
-	return s.db.Close()
+	return s.guarded(s.db.Close)
 }
 
 // failed returns why the store refuses changes, or nil.
@@ -104,7 +111,7 @@ func (s *Store) failed() error {
 
 // Read returns a copy of a committed value, or nil if there is none.
 func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		if b := tx.Bucket([]byte(bucket)); b != nil {
 			value = bytes.Clone(b.Get(key))
 		}
@@ -115,7 +122,7 @@ func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
 
 // Each visits a bucket in the order of its keys. The slices last only for the visit.
 func (s *Store) Each(bucket Bucket, visit func(key, value []byte) error) error {
-	return s.db.View(func(tx *bbolt.Tx) error {
+	return s.view(func(tx *bbolt.Tx) error {
 		b := tx.Bucket([]byte(bucket))
 		if b == nil {
 			return nil

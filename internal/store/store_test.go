@@ -109,7 +109,7 @@ func TestAFileThatIsNoStoreIsRefused(t *testing.T) {
 	path := newPath(t)
 	check(t, os.WriteFile(path, []byte(strings.Repeat("not a store\n", 2000)), 0o600))
 	_, err := Open(path, 0, quiet)
-	wantMessage(t, err, path, "put back a copy")
+	wantMessage(t, err, path, "restore a backup")
 }
 
 // The test runs itself as the other process, which holds the store until it is killed.
