@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"ncpd/internal/descriptors"
 	"ncpd/ipx"
 )
 
@@ -115,6 +116,9 @@ func (s *streamSwitch) admit(conn net.Conn, endpoint netip.AddrPort) error {
 	defer s.mu.Unlock()
 	if s.peers[endpoint] != nil {
 		return errors.Join(fmt.Errorf("%v is connected already", endpoint), conn.Close())
+	}
+	if len(s.peers) >= descriptors.StreamSockets.Most() {
+		return errors.Join(fmt.Errorf("%d are connected: raise the process's limit of open files", len(s.peers)), conn.Close())
 	}
 	p := s.heard(endpoint)
 	if p == nil {

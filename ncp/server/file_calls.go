@@ -68,11 +68,17 @@ func (c *conn) putOpened(open func(volume.User) (*volume.File, volume.Info, erro
 	if err := c.files.checkRoom(); err != nil {
 		return err
 	}
+	h := fileHandle{task: c.task, beforeLogin: c.user() == 0}
+	if h.beforeLogin && len(c.files.open) >= maxFilesBeforeLogin || !c.server.files.take(h) {
+		return ncp.ErrOutOfHandles
+	}
 	file, info, err := open(c.volumeUser())
 	if err != nil {
+		c.server.files.giveBack(h)
 		return err
 	}
-	c.out.FileHandle(c.files.add(fileHandle{file: file, task: c.task}))
+	h.file = file
+	c.out.FileHandle(c.files.add(h))
 	c.out.Zeros(2)
 	c.putFileEntry(info)
 	return nil

@@ -36,8 +36,7 @@ func (c *conn) closeFile() error {
 	case c.inLoop():
 		return errMustWait
 	}
-	delete(c.files.open, number)
-	return h.file.Close()
+	return c.closeVolumeFile(number)
 }
 
 func (c *conn) getFileSize() error {

@@ -14,8 +14,9 @@ import (
 
 // What one connection may hold.
 const (
-	maxOpenFiles  = 255
-	maxDirHandles = math.MaxUint8
+	maxOpenFiles        = 255
+	maxFilesBeforeLogin = 16
+	maxDirHandles       = math.MaxUint8
 )
 
 // loginHandle is SYS:LOGIN until the station frees or moves it. The shells use
@@ -39,9 +40,10 @@ type content interface {
 
 // A fileHandle stands for either a volume's file, which belongs to a task, or a job's.
 type fileHandle struct {
-	file *volume.File
-	task uint8
-	job  *qms.File
+	file        *volume.File
+	task        uint8
+	beforeLogin bool
+	job         *qms.File
 }
 
 func (h fileHandle) content() content {
@@ -71,11 +73,17 @@ func (c *conn) closeFiles(chosen func(fileHandle) bool) {
 		if h.file == nil || !chosen(h) {
 			continue
 		}
-		delete(c.files.open, number)
-		if err := h.file.Close(); err != nil {
+		if err := c.closeVolumeFile(number); err != nil {
 			c.server.config.Log.Warn("cannot close a station's file", "connection", c.number, "error", err)
 		}
 	}
+}
+
+func (c *conn) closeVolumeFile(number uint32) error {
+	h := c.files.open[number]
+	delete(c.files.open, number)
+	defer c.server.files.giveBack(h)
+	return h.file.Close()
 }
 
 // endOfJob leaves queue jobs open: NETX sends it after every command, even

@@ -49,6 +49,7 @@ type Config struct {
 type Server struct {
 	config Config
 	locks  lock.Table
+	files  fileBudget
 
 	// slots is written under mu and read without it. Slot 0 stays empty.
 	slots [maxConnections + 1]atomic.Pointer[conn]
@@ -97,6 +98,7 @@ var dropNames = [...]string{
 // New returns a server with no connections.
 func New(config Config) *Server {
 	s := &Server{config: config, byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
+	s.files.start(config.Log)
 	s.counters = make([]atomic.Pointer[callCounters], len(allCalls))
 	config.Bindery.OnDelete(func(tx *store.Tx, o bindery.Object) { tx.After(func() { s.clearAllOf(o.ID) }) })
 	return s

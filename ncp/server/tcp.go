@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"ncpd/internal/descriptors"
 )
 
 const (
@@ -32,7 +34,7 @@ func (s *Server) ServeTCP(listener net.Listener) {
 	var sockets sync.WaitGroup
 	defer sockets.Wait()
 	defer stop()
-	room := make(chan struct{}, maxSockets)
+	room := make(chan struct{}, min(maxSockets, descriptors.NCPSockets.Most()))
 	for {
 		socket, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {

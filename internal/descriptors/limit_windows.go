@@ -1,0 +1,3 @@
+package descriptors
+
+func limit() int { return unlimited }

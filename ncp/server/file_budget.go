@@ -1,0 +1,45 @@
+package server
+
+import (
+	"log/slog"
+	"sync"
+
+	"ncpd/internal/descriptors"
+)
+
+// A fileBudget counts the volumes' files that all stations have open. Jobs'
+// files are not counted: what it holds back is for them.
+type fileBudget struct {
+	log                   *slog.Logger
+	most, mostBeforeLogin int
+
+	mu               sync.Mutex // guards the counts
+	all, beforeLogin int
+}
+
+func (b *fileBudget) start(log *slog.Logger) {
+	b.log, b.most, b.mostBeforeLogin = log, descriptors.Files.Most(), descriptors.FilesBeforeLogin.Most()
+}
+
+func (b *fileBudget) take(h fileHandle) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.all >= b.most || h.beforeLogin && b.beforeLogin >= b.mostBeforeLogin {
+		b.log.Warn("stations may open no more files: raise the process's limit (ulimit -n, or LimitNOFILE)", "open", b.all, "before_login", b.beforeLogin)
+		return false
+	}
+	b.count(h, +1)
+	return true
+}
+
+func (b *fileBudget) giveBack(h fileHandle) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.count(h, -1)
+}
+
+func (b *fileBudget) count(h fileHandle, change int) {
+	if b.all += change; h.beforeLogin {
+		b.beforeLogin += change
+	}
+}
