@@ -15,7 +15,9 @@ import (
 	"ncpd/internal/backup"
 	"ncpd/internal/config"
 	"ncpd/internal/dosfiles"
+	"ncpd/internal/loglimit"
 	"ncpd/internal/printing"
+	"ncpd/internal/web"
 	"ncpd/ipx"
 	"ncpd/ncp/server"
 	"ncpd/nic"
@@ -36,6 +38,8 @@ type Options struct {
 
 	// FirstPassword is asked for SUPERVISOR's password if there is none yet.
 	FirstPassword func() string
+	// DefaultHTTP is the console's address if the settings name none. Without either, there is no console.
+	DefaultHTTP string
 	// NoAdminSocket keeps commands out, and real sockets out of a test with fake time.
 	NoAdminSocket bool
 	// NoDOSPrograms leaves SYS:LOGIN and SYS:PUBLIC alone.
@@ -48,7 +52,10 @@ type Options struct {
 type Daemon struct {
 	Admin *admin.Admin
 
+	console *web.Console // nil if there is none
+
 	core   *core
+	log    *loglimit.Limiter
 	links  *links
 	ip     ipSockets
 	router *ipx.Router
@@ -64,6 +71,7 @@ type Daemon struct {
 func Start(options Options) (_ *Daemon, err error) {
 	ctx, stop := context.WithCancel(context.Background())
 	d := &Daemon{links: &links{open: options.Links}, stop: stop, done: make(chan struct{})}
+	d.log = loglimit.New(options.Log, "call") // a trace was asked for
 	defer func() {
 		if err != nil {
 			stop()
@@ -73,7 +81,7 @@ func Start(options Options) (_ *Daemon, err error) {
 	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
 		return nil, err
 	}
-	settings, log, scratch := options.Settings, options.Log, filepath.Join(options.Dir, runDir)
+	settings, log, scratch := options.Settings, d.log.Logger(), filepath.Join(options.Dir, runDir)
 	warnOf(admin.UnwritableVolumes(WrittenVolumes(options.Dir, settings)), log)
 	if d.core, err = openCore(options.Dir, settings, startPatience, log); err != nil {
 		return nil, err
@@ -121,6 +129,9 @@ func Start(options Options) (_ *Daemon, err error) {
 		}
 		d.links.noteBound("ncp_ip", address)
 	}
+	if err := d.openConsole(options, log); err != nil {
+		return nil, err
+	}
 	if !options.NoAdminSocket {
 		if d.socket, err = admin.Listen(scratch, d.Admin); err != nil {
 			return nil, err
@@ -160,6 +171,9 @@ func (d *Daemon) run(ctx context.Context, prints bool) {
 // release closes whatever was opened, users before what they use.
 func (d *Daemon) release() error {
 	errs := []error{d.ip.close()}
+	if d.console != nil {
+		errs = append(errs, d.console.Close())
+	}
 	if d.socket != nil {
 		errs = append(errs, d.socket.Close())
 	}
@@ -169,6 +183,7 @@ func (d *Daemon) release() error {
 	if d.core != nil {
 		errs = append(errs, d.core.close())
 	}
+	d.log.Flush()
 	return errors.Join(append(errs, d.links.closeCapture())...)
 }
 
