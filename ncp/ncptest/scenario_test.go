@@ -60,26 +60,27 @@ type oneFraming struct {
 
 func (l oneFraming) Framings() []ipx.Framing { return []ipx.Framing{l.framing} }
 
-// runScenarios runs each scenario in each framing, with no loss and with a
-// fifth of the packets lost each way. wire gives the server's link and the station's.
+// runScenarios runs each scenario in each framing, on a sound link, with a fifth
+// of the packets lost each way, and with some doubled and overtaken. wire gives the server's link and the station's.
 func runScenarios(t *testing.T, run func(*testing.T, func(*testing.T)), wire func(*testing.T) (server, station ipx.Link)) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	for name, scenario := range scenarios {
 		for _, framing := range []ipx.Framing{ipx.EthernetII, ipx.Raw8023, ipx.LLC8022, ipx.SNAP} {
-			for _, loss := range []float64{0, 0.2} {
+			for _, how := range []nic.Impairment{{}, {Loss: 0.2}, {Loss: 0.02, Duplicate: 0.3, Reorder: 0.1}} {
+				how.Seed = uint64(framing)
 				test := func(t *testing.T) {
 					serverLink, stationLink := wire(t)
 					server, err := ncptest.Start(ncptest.Options{Name: "OFFICE", Links: []ipx.Link{serverLink}})
 					check(t, err)
 					t.Cleanup(func() { check(t, server.Close()) })
-					station := client.New(nic.Lossy(oneFraming{stationLink, framing}, loss, uint64(framing)))
+					station := client.New(nic.Impair(oneFraming{stationLink, framing}, how))
 					t.Cleanup(func() { check(t, station.Close()) })
 					scenario(world{t, t.Context(), server, station, framing})
 				}
 				// Not t.Parallel, whose limit suits tests that compute; these wait for retransmissions.
 				all.Go(func() {
-					t.Run(fmt.Sprintf("%s/%v/loss %v", name, framing, loss), func(t *testing.T) { run(t, test) })
+					t.Run(fmt.Sprintf("%s/%v/%+v", name, framing, how), func(t *testing.T) { run(t, test) })
 				})
 			}
 		}

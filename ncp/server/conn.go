@@ -216,6 +216,7 @@ func newConn(s *Server, number uint16, from peer, h ncp.Header) *conn {
 		queues: s.config.Queues.Session(0, uint32(number)), locks: s.locks.Station(number),
 	}
 	copy(c.last[:], h)
+	c.recent.created = sum(c.last[:])
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.resetFiles()
 	c.mu.Lock()

@@ -26,6 +26,11 @@ func (s *Server) connect(from peer, h ncp.Header) {
 	}
 	old.mu.Lock()
 	defer old.mu.Unlock()
+	if !old.ending && old.recent.isLateCreate(h, old.header(), time.Since(old.lastHeard)) {
+		s.drops[dropStale].Add(1)
+		return
+	}
+	old.recent.created = sum(h[:ncp.RequestHeaderSize])
 	unused := old.header().Type() == ncp.CreateConnection && !old.ending
 	copy(old.last[:], h)
 	if unused {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"hash/maphash"
+	"time"
 
 	"ncpd/ncp"
 )
@@ -14,6 +15,7 @@ var requestSeed = maphash.MakeSeed()
 type recentRequests struct {
 	sums    [256]uint32
 	doubted uint32 // the last packet, if it was taken for such a copy
+	created uint32 // the header of the connection's 1111
 }
 
 func sum(packet []byte) uint32 { return uint32(maphash.Bytes(requestSeed, packet)) | 1 }
@@ -29,5 +31,16 @@ func (r *recentRequests) isLate(packet ncp.Header, lastSequence uint8) bool {
 	// A station that has skipped numbers, and happens to repeat itself, will send it again.
 	late := sum(packet) == r.sums[packet.Sequence()] && sum(packet) != r.doubted
 	r.doubted = sum(packet)
+	return late
+}
+
+// isLateCreate tells a late copy of the connection's 1111, which would log its
+// station out, from the same packet after a restart. A station that has
+// restarted was silent for a while, or else will send it again.
+func (r *recentRequests) isLateCreate(packet, last ncp.Header, silence time.Duration) bool {
+	const quickestRestart = 3 * time.Second
+	header := sum(packet[:ncp.RequestHeaderSize])
+	late := last.Type() == ncp.Request && silence < quickestRestart && header == r.created && header != r.doubted
+	r.doubted = header
 	return late
 }
