@@ -14,7 +14,7 @@ trap 'rm -rf "$work"' EXIT
 export CGO_ENABLED=0 GOARM=6 # the first Raspberry Pi and later
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 
-build() { go build -trimpath -ldflags='-s -w' -o "$1" ./cmd/ncpd; }
+build() { go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$1" ./cmd/ncpd; }
 
 build "$work/ncpd"
 version=$("$work/ncpd" --version)
@@ -31,8 +31,11 @@ debian_package() { # the archive's folder, Debian's architecture
 	install -Dm644 "$work/zsh" "$root/usr/share/zsh/vendor-completions/_ncpd"
 	install -Dm644 "$work/fish" "$root/usr/share/fish/vendor_completions.d/ncpd.fish"
 	install -Dm644 packaging/debian/lintian-overrides "$root/usr/share/lintian/overrides/ncpd"
-	install -Dm644 "$1/NOTICES.txt" "$doc/copyright"
-	cp -r "$1/README.md" "$1/docs" "$doc"
+	install -Dm644 -t "$doc" packaging/debian/copyright "$1/NOTICES.txt" "$1/README.md"
+	cp -r "$1/docs" "$doc"
+	gzip -9n <packaging/ncpd.1 | install -Dm644 /dev/stdin "$root/usr/share/man/man1/ncpd.1.gz"
+	printf 'ncpd (%s) unstable; urgency=medium\n\n  * Built from this version of the source.\n\n -- %s  %s\n' \
+		"$version" "$maintainer" "$(date -uRd "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$doc/changelog.gz"
 	local size
 	size=$(du -sk --apparent-size "$root" | cut -f1)
 	install -D -t "$root/DEBIAN" packaging/debian/{postinst,prerm,postrm}

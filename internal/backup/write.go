@@ -97,7 +97,9 @@ func (s Source) Write(ctx context.Context, path string) (Report, error) {
 			return Report{}, fmt.Errorf("no backup was made: %w", err)
 		}
 	}
-	w.report.Bytes = w.done
+	if w.report.Bytes = w.done; s.Progress != nil {
+		s.Progress(w.done, w.done)
+	}
 	return w.report, durable.SyncDir(filepath.Dir(path))
 }
 
