@@ -48,11 +48,19 @@ func newSite(t *testing.T) *site {
 	return &site{T: t, dir: t.TempDir()}
 }
 
+// withoutConsole keeps a server off the console's fixed port. A later --http still counts.
+func withoutConsole(args []string) []string {
+	if len(args) == 0 || args[0] != "serve" {
+		return args
+	}
+	return append([]string{"serve", "--http", "off"}, args[1:]...)
+}
+
 // try runs a command, whose words are parted by spaces, and any further arguments.
 func (s *site) try(words string, args ...string) (stdout, stderr string, status int) {
 	var out, complaints bytes.Buffer
 	a := &app{ctx: s.Context(), stdin: strings.NewReader(s.stdin), stdout: &out, stderr: &complaints}
-	status = a.run(append(append([]string{"--data", s.dir}, strings.Fields(words)...), args...))
+	status = a.run(append(append([]string{"--data", s.dir}, withoutConsole(strings.Fields(words))...), args...))
 	return out.String(), complaints.String(), status
 }
 
@@ -105,7 +113,7 @@ func (s *site) descriptions(words string) string {
 }
 
 func (s *site) program(args ...string) *exec.Cmd {
-	command := exec.Command(os.Args[0], append([]string{"--data", s.dir}, args...)...)
+	command := exec.Command(os.Args[0], append([]string{"--data", s.dir}, withoutConsole(args)...)...)
 	command.Env = append(os.Environ(), asProgram+"=1")
 	return command
 }

@@ -70,7 +70,7 @@ func (a *app) run(args []string) int {
 	var line commandLine
 	parser := kong.Must(&line, kong.Name("ncpd"), kong.Description(description),
 		kong.Writers(a.stdout, a.stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Vars{"version": "ncpd " + version(), "dosbox": daemon.DefaultDOSBox})
+		kong.Vars{"version": "ncpd " + version(), "dosbox": daemon.DefaultDOSBox, "http": daemon.DefaultHTTP})
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -21,11 +21,13 @@ const supervisorPasswordVariable = "NCPD_SUPERVISOR_PASSWORD"
 type serveCommand struct {
 	Name      config.ServerName `placeholder:"NAME" help:"The server's name, which is kept (at first NCPD)."`
 	Pcap      string            `placeholder:"FILE" help:"Record every link for Wireshark."`
+	HTTP      string            `name:"http" placeholder:"ADDR" help:"Serve the console and the metrics here (${http} by default), or nowhere: off."`
 	ReadyFile string            `placeholder:"FILE" help:"Once serving, write the bound addresses here as JSON."`
 
 	AllowUnencryptedPasswords *bool              `help:"Accept passwords in clear text."`
 	NearestReplies            *bool              `negatable:"" help:"Answer nearest-server queries (the default)."`
 	Impair                    *config.Impairment `placeholder:"SHARES" help:"Lose, duplicate and reorder IPX packets, to test a client: loss=5%,duplicate=1%,reorder=1%,seed=7."`
+	LogFormat                 *config.LogFormat  `placeholder:"FORMAT" help:"Log as text (the default) or json."`
 	Trace                     *bool              `help:"Log one line for each NCP call."`
 
 	Links serveLinks `embed:"" group:"Links (each repeats; a bare port is on loopback, and port 0 is any free one)"`
@@ -71,6 +73,8 @@ func (c *serveCommand) override(settings *config.Config) {
 	overrideSwitch(&settings.AllowUnencryptedPasswords, c.AllowUnencryptedPasswords)
 	overrideSwitch(&settings.NearestReplies, c.NearestReplies)
 	overrideSwitch(&settings.Trace, c.Trace)
+	settings.HTTP = cmp.Or(c.HTTP, settings.HTTP)
+	settings.LogFormat = *cmp.Or(c.LogFormat, &settings.LogFormat)
 	settings.Impair = *cmp.Or(c.Impair, &settings.Impair)
 	overrideList(&settings.Ethernet, c.Links.Ethernet)
 	overrideList(&settings.Tap, c.Links.Tap)
@@ -99,7 +103,10 @@ func (c *serveCommand) Run(a *app) error {
 		return err
 	}
 	log := a.logger(slog.LevelInfo)
-	server, err := daemon.Start(daemon.Options{Dir: dir, Settings: settings, Log: log, FirstPassword: a.firstPassword})
+	if settings.LogFormat.JSON {
+		log = slog.New(slog.NewJSONHandler(a.stderr, nil))
+	}
+	server, err := daemon.Start(daemon.Options{Dir: dir, Settings: settings, Log: log, FirstPassword: a.firstPassword, DefaultHTTP: daemon.DefaultHTTP})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"strings"
 	"time"
 
 	"ncpd/bindery"
@@ -35,9 +39,11 @@ type Admin struct {
 	Router  *ipx.Router
 	Links   func() []LinkInfo
 	Gate    *account.Gate
+	Log     *slog.Logger // of changes
+	OpenJob func(qms.Entry) (io.ReadCloser, error)
 }
 
-// A Target is where actions run: an *Admin, or a *Remote.
+// A Target is where actions run: an *Admin, a *Remote or a *Visitor.
 type Target interface {
 	run(action string, in []byte) (out []byte, err error)
 }
@@ -67,9 +73,13 @@ func action[In, Out any](name string, do func(*Admin, In) (Out, error)) Action[I
 
 // Call runs the action.
 func (a Action[In, Out]) Call(target Target, in In) (out Out, err error) {
+	name := a.name
+	if _, remote := target.(*Remote); remote {
+		name += "@" + url.PathEscape(hostUser())
+	}
 	encoded, err := json.Marshal(in)
 	if err == nil {
-		encoded, err = target.run(a.name, encoded)
+		encoded, err = target.run(name, encoded)
 	}
 	if err == nil {
 		err = json.Unmarshal(encoded, &out)
@@ -77,12 +87,24 @@ func (a Action[In, Out]) Call(target Target, in In) (out Out, err error) {
 	return out, err
 }
 
+// run takes an action's name, which from a command ends in "@" and the host's user.
 func (a *Admin) run(name string, in []byte) ([]byte, error) {
+	if name, user, ok := strings.Cut(name, "@"); ok {
+		return a.runFor(actor{name: user, via: "command"}, name, in)
+	}
+	return a.runFor(actor{name: "ncpd", via: "server"}, name, in)
+}
+
+func (a *Admin) runFor(who actor, name string, in []byte) ([]byte, error) {
 	do, ok := actions[name]
 	if !ok {
 		return nil, fmt.Errorf("the running server does not know %q: restart it with this version of ncpd", name)
 	}
-	return do(a, in)
+	out, err := do(a, in)
+	if isChange(name, in) {
+		a.record(who, name, json.RawMessage(in), err)
+	}
+	return out, err
 }
 
 func (a *Admin) view() bindery.View { return a.Bindery.As(ncp.Supervisor) }

@@ -46,6 +46,10 @@ type Config struct {
 	InternalNetwork Network       `toml:"internal_network"`
 	Networks        []Cabling     `toml:"network"`
 
+	HTTP      string    `toml:"http"`
+	HTTPHosts []string  `toml:"http_hosts"`
+	LogFormat LogFormat `toml:"log_format"`
+
 	Volumes []Volume `toml:"volume"`
 
 	Watchdog struct {
@@ -101,6 +105,17 @@ type Volume struct {
 	Name     VolumeName `toml:"name"`
 	Path     string     `toml:"path"`
 	ReadOnly bool       `toml:"read_only"`
+}
+
+// A LogFormat is text or JSON.
+type LogFormat struct{ JSON bool }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (f *LogFormat) UnmarshalText(text []byte) error {
+	if f.JSON = strings.EqualFold(string(text), "json"); !f.JSON && !strings.EqualFold(string(text), "text") {
+		return refuse(text, "%q is no format of the log: use text or json", text)
+	}
+	return nil
 }
 
 // Default returns the settings that apply without a file.

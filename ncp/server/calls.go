@@ -102,6 +102,7 @@ func init() {
 	})
 	for i := range allCalls {
 		row := &allCalls[i]
+		row.handle = recorded(row)
 		entries := table[row.function]
 		if len(entries) > int(row.subfunction) {
 			panic("two rows for " + row.code())

@@ -1,9 +1,13 @@
 package server
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"ncpd/bindery"
+	"ncpd/internal/volume"
 	"ncpd/ncp"
 )
 
@@ -25,11 +29,18 @@ func describe(packet ncp.Header) string {
 	if row == nil {
 		return codeText(codeOf(packet))
 	}
-	words, r := []string{row.code(), row.name}, ncp.NewReader(fields)
+	if err != nil {
+		return row.code() + " " + row.name
+	}
+	return describeFields(row, ncp.NewReader(fields))
+}
+
+func describeFields(row *call, r ncp.Reader) string {
+	words := []string{row.code(), row.name}
 	for _, size := range table[row.function][row.subfunction].fields {
 		const handleSize = 6
 		switch {
-		case err != nil || row.flags&carriesData != 0:
+		case row.flags&carriesData != 0:
 		case size == countedField:
 			if words = append(words, fmt.Sprintf("'%s'", r.Counted())); row.flags&carriesPassword != 0 {
 				return strings.Join(words, " ")
@@ -50,4 +61,69 @@ func (c *conn) trace() {
 		result = code.Error()
 	}
 	c.server.config.Log.Info("call", "connection", c.number, "task", c.task, "request", c.traced, "result", result, "bytes", len(c.out)-ncp.ReplyHeaderSize)
+}
+
+// The calls that the log records, by their codes.
+var (
+	passwordChecks = strings.Fields("23/20 23/24 23/63 23/64 23/74 23/75")
+	changes        = strings.Fields(`23/50 23/51 23/52 23/56 23/57 23/58 23/59 23/62 23/64 23/65 23/66 23/68 23/69 23/75
+		23/100 23/101 23/103 23/126 23/106 23/128 23/109 23/123 23/110 23/130 23/136
+		23/203 23/204 23/209 23/253 23/210 23/254 23/211 22/4 22/13 22/14 22/25 22/37 22/39 22/43 87/10 87/11`)
+)
+
+// recorded wraps the handler of a call that the log records, so that no other call pays for that.
+func recorded(row *call) func(*conn) error {
+	handle, isCheck, isChange := row.handle, slices.Contains(passwordChecks, row.code()), slices.Contains(changes, row.code())
+	if !isCheck && !isChange {
+		return handle
+	}
+	return func(c *conn) error {
+		fields := c.in
+		by, _ := c.bindery().Get(c.user()) // first, since the call may delete it
+		err := handle(c)
+		switch {
+		case err == nil && isChange:
+			c.recordChange(by, fields)
+		case err != nil && isCheck && !errors.Is(err, ncp.ErrGraceLogin) && !errors.Is(err, errMustWait):
+			c.recordRefusal(fields, err)
+		}
+		return err
+	}
+}
+
+// recordRefusal leaves out a name that is no object's: it may be a password, typed at the wrong prompt.
+func (c *conn) recordRefusal(fields ncp.Reader, err error) {
+	if c.in = fields; strings.HasPrefix(c.call.shape, "8") {
+		c.in.Bytes(8) // the proof
+	}
+	o, _ := c.server.config.Bindery.As(ncp.Supervisor).Find(c.ref())
+	c.server.config.Log.Warn("login refused", "name", o.Name, "via", "station", "from", c.peer.String(), "connection", c.number, "call", c.call.name, "reason", err)
+}
+
+func (c *conn) recordChange(by bindery.Object, fields ncp.Reader) {
+	attrs := []any{"by", by.Name, "via", "station", "from", c.peer.String(), "connection", c.number, "action", describeFields(c.call, fields)}
+	var p volume.Path
+	var trustees []volume.Trustee
+	// The fields are read again, without the errors that the handler did not meet.
+	switch c.in = fields; {
+	case c.call.function == 87:
+		sizes := table[87][c.call.subfunction].fields
+		nameSpace := c.in.U8()
+		for _, size := range sizes[1 : len(sizes)-2] {
+			c.in.Bytes(size)
+		}
+		p, trustees, _ = c.trusteeSet(nameSpace)
+		attrs = append(attrs, "trustees", fmt.Sprintf("%X", trustees))
+	case c.call.function == 22:
+		p, _ = c.path(c.in.U8(), nil) // what a relative path starts from
+	}
+	if c.call.code() == "22/37" {
+		if c.in.Bytes(5); c.in.U32LE()&(changeMask|changeOwner) == 0 {
+			return // programs set dates and attributes with it all day
+		}
+	}
+	if !p.IsZero() {
+		attrs = append(attrs, "at", p.String())
+	}
+	c.server.config.Log.Info("change", attrs...)
 }

@@ -1,0 +1,211 @@
+package admin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"ncpd/internal/printing"
+	"ncpd/internal/printing/pdf"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+// A JobView is a job that the visitor made, or whose queue the visitor operates.
+type JobView struct {
+	JobInfo
+	QueueID  string
+	Operates bool
+	// What the job's state lets the visitor do.
+	MayHold, MayRelease, MayMove, HasBytes bool
+}
+
+func (v *Visitor) sees(j *qms.Job) bool {
+	return j.Client.Object == v.user.ID || v.is(qms.Operators, j.Queue)
+}
+
+func (v *Visitor) viewJob(e qms.Entry) JobView {
+	view := JobView{JobInfo: v.admin.describeJob(e), QueueID: e.Queue.String(), Operates: v.is(qms.Operators, e.Queue), HasBytes: e.Kept}
+	if e.In == nil {
+		return view
+	}
+	holds := ncp.JobUserHold
+	if view.Operates {
+		holds |= ncp.JobOperatorHold
+	}
+	view.HasBytes = e.Flags&ncp.JobOpen == 0
+	view.MayMove = view.HasBytes && !e.InService()
+	view.MayRelease = e.Flags&holds != 0
+	view.MayHold = !e.InService() && e.Flags&(ncp.JobUserHold|ncp.JobOperatorHold) == 0
+	// The printer's words, and a note's, may name the output.
+	if cause, _, _ := strings.Cut(view.Why, ": "); !v.Supervisor && (cause == "the printer failed" || cause == "operator hold" && e.Note != "") {
+		view.Why = cause + ": " + printerFailed
+	}
+	return view
+}
+
+// Jobs lists up to limit jobs of the queue with an ID, or of all, and counts the rest.
+func (v *Visitor) Jobs(queueID string, limit int) (list []JobView, more int) {
+	for _, q := range v.admin.Queues.Queues() {
+		if queueID != "" && q.ID.String() != queueID {
+			continue
+		}
+		for at, j := range q.Jobs {
+			if seen := v.sees(j); seen && len(list) < limit {
+				list = append(list, v.viewJob(q.Entry(at)))
+			} else if seen {
+				more++
+			}
+		}
+	}
+	return list, more
+}
+
+// History is Jobs for those that have left, the latest first.
+func (v *Visitor) History(queueID string, limit int) (list []JobView, more int) {
+	for _, j := range slices.Backward(v.admin.Queues.History()) {
+		if seen := v.sees(j) && (queueID == "" || j.Queue.String() == queueID); seen && len(list) < limit {
+			list = append(list, v.viewJob(qms.Entry{Job: j}))
+		} else if seen {
+			more++
+		}
+	}
+	return list, more
+}
+
+func (v *Visitor) track(id qms.JobID) (qms.Entry, error) {
+	entry, err := v.admin.track(id)
+	if err == nil && !v.sees(entry.Job) {
+		return qms.Entry{}, ErrForbidden
+	}
+	return entry, err
+}
+
+// Job describes one job.
+func (v *Visitor) Job(id qms.JobID) (JobView, error) {
+	entry, err := v.track(id)
+	if err != nil {
+		return JobView{}, err
+	}
+	return v.viewJob(entry), nil
+}
+
+// session has the user's own rights, which QMS checks inside each change.
+func (v *Visitor) session() *qms.Session { return v.admin.Queues.Session(v.user.ID, 0) }
+
+// inOwnSession is for what the host's session would do with too many rights.
+func (v *Visitor) inOwnSession(action string, in any, id qms.JobID, do func(*qms.Session, qms.Ref) error) error {
+	_, err := jobAction(func(_ *qms.Session, ref qms.Ref) error { return do(v.session(), ref) })(v.admin, id)
+	v.admin.record(v.actor(), action, in, err)
+	return v.explain(err)
+}
+
+func (v *Visitor) explain(err error) error {
+	_, hasHostPath := errors.AsType[*fs.PathError](err)
+	switch {
+	case errors.Is(err, ncp.ErrNoQueueRights), errors.Is(err, ncp.ErrNoJobRights):
+		return ErrForbidden
+	case hasHostPath && !v.Supervisor:
+		return errors.New("the server cannot read or write the job's file: tell a supervisor")
+	}
+	return err
+}
+
+// Control runs HoldJob, ReleaseJob, RemoveJob or an action that reorders. A
+// job's creator may remove it, and set and lift the user hold; the rest is for operators.
+func (v *Visitor) Control(action Action[qms.JobID, JobInfo], id qms.JobID) error {
+	job, err := v.Job(id)
+	if err != nil {
+		return err
+	}
+	if job.Operates || action == RemoveJob {
+		_, err := action.Call(cleared{v}, id)
+		return v.explain(err)
+	}
+	if action != HoldJob && action != ReleaseJob {
+		return ErrForbidden
+	}
+	return v.inOwnSession(action.name, id, id, func(s *qms.Session, ref qms.Ref) error {
+		return s.Change(ref, func(t *ncp.Ticket) {
+			if t.Flags &^= ncp.JobUserHold; action == HoldJob {
+				t.Flags |= ncp.JobUserHold
+			}
+		})
+	})
+}
+
+// Move is MoveJob in the visitor's own session, so that a job server cannot take
+// the rights of a job's creator by having an operator divert the job to it.
+func (v *Visitor) Move(t Transfer) error {
+	_, jobErr := v.track(t.Job)
+	q, o, queueErr := v.admin.findQueue(t.Queue)
+	if err := cmp.Or(jobErr, queueErr); err != nil {
+		return err
+	}
+	return v.inOwnSession(MoveJob.name, t, t.Job, func(s *qms.Session, ref qms.Ref) error {
+		_, err := s.Move(ref, q.ID)
+		return explainAdmission(v.admin.CodePage.Decode(o.Name), err)
+	})
+}
+
+// Reprint returns the new job. Only a supervisor's is in the name of the old
+// one's creator, whose rights a job server may take.
+func (v *Visitor) Reprint(t Transfer) (id qms.JobID, err error) {
+	old, err := v.track(t.Job)
+	if err != nil {
+		return 0, err
+	}
+	if v.Supervisor || old.In != nil { // the action refuses the latter
+		info, err := ReprintJob.Call(cleared{v}, t)
+		return info.ID, err
+	}
+	content, err := v.admin.OpenJob(old)
+	if err != nil {
+		return 0, v.explain(err)
+	}
+	defer content.Close()
+	ticket := old.Ticket
+	ticket.Flags &^= ncp.JobUserHold | ncp.JobOperatorHold
+	ticket.TargetServer, ticket.TargetTime = ncp.AnyObject, ncp.AtOnce
+	id, err = v.submit(cmp.Or(t.Queue, old.Queue.String()), ticket, content)
+	v.admin.record(v.actor(), ReprintJob.name, t, err)
+	return id, err
+}
+
+func (v *Visitor) submit(queue string, ticket ncp.Ticket, content io.Reader) (qms.JobID, error) {
+	q, o, err := v.admin.findQueue(queue)
+	if err != nil {
+		return 0, err
+	}
+	id, err := v.session().Submit(q.ID, 0, ticket, content)
+	return id, v.explain(explainAdmission(v.admin.CodePage.Decode(o.Name), err))
+}
+
+// Open returns a job's bytes, and how the built-in print server would set them as text.
+func (v *Visitor) Open(id qms.JobID) (content io.ReadCloser, layout pdf.Options, err error) {
+	entry, err := v.track(id)
+	if err != nil {
+		return nil, layout, err
+	}
+	if !v.viewJob(entry).HasBytes {
+		return nil, layout, fmt.Errorf("job %d is still being written, or its bytes were not kept", id)
+	}
+	record := entry.PrintRecord()
+	layout = pdf.Options{
+		CodePage: v.admin.CodePage, Title: v.admin.CodePage.Show(string(ncp.BeforeNUL(entry.Description[:]))), Created: entry.Entered,
+		Lines: int(record.Lines), Columns: int(record.Columns),
+	}
+	if record.Flags&ncp.PrintExpandTabs != 0 {
+		layout.TabSize = int(record.TabSize)
+	}
+	if q, err := v.admin.Queues.Host().Queue(entry.Queue); err == nil {
+		settings, _ := printing.DecodeSettings(q.Printing) // the queue's page says if they are damaged
+		layout.CodePage = cmp.Or(settings.CodePage, layout.CodePage)
+	}
+	content, err = v.admin.OpenJob(entry)
+	return content, layout, v.explain(err)
+}

@@ -1,0 +1,48 @@
+package daemon
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+
+	"ncpd/internal/metrics"
+	"ncpd/internal/web"
+	"ncpd/qms"
+)
+
+// DefaultHTTP is where the console listens if the settings name no address.
+const DefaultHTTP = "127.0.0.1:8524"
+
+// openConsole serves the console, the metrics and the health check.
+func (d *Daemon) openConsole(options Options, log *slog.Logger) error {
+	settings := options.Settings
+	d.Admin.Log = log
+	d.Admin.OpenJob = func(j qms.Entry) (io.ReadCloser, error) { return d.core.openJob(options.Dir, j) }
+	given := cmp.Or(settings.HTTP, options.DefaultHTTP)
+	if given == "" || strings.EqualFold(strings.TrimSpace(given), "off") {
+		return nil
+	}
+	address, err := HostPort(given)
+	if err != nil {
+		return fmt.Errorf("--http: %w; or off", err)
+	}
+	socket, err := net.Listen("tcp", address)
+	switch {
+	case err != nil && settings.HTTP == "":
+		log.Warn("serving without a console: give --http another port, or off", "error", err)
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot open the console: %w: give --http another address, or off", err)
+	}
+	host, _, _ := net.SplitHostPort(address)
+	d.links.noteBound("http", socket.Addr().String())
+	d.console = web.Serve(socket, web.Config{
+		Admin: d.Admin, Hosts: append([]string{host}, settings.HTTPHosts...), Log: log,
+		Metrics: metrics.Handler(d.Admin), Health: metrics.Health(d.Admin),
+	})
+	log.Info("console open", "url", "http://"+socket.Addr().String()+"/")
+	return nil
+}
