@@ -5,6 +5,10 @@
 #define MAX_PORTS 9
 #define MAX_TIMEOUT 1000
 
+/* The clock ticks 18.2 times a second. */
+#define seconds_to_ticks(seconds) ((seconds) * 18 + (seconds) / 5)
+#define ticks_to_seconds(ticks) (((ticks) - (ticks) / 91 + 9) / 18)
+
 static char *usage =
 	"CAPTURE [options]\r\n"
 	"  SH (show the ports)  L=port number  S=server\r\n"
@@ -42,9 +46,8 @@ static void show(int which)
 {
 	struct capture c;
 	char queue[NAME_SIZE];
-	unsigned seconds;
 
-	if ((server = shell->find_capture(which, &c, &seconds)) == 0) {
+	if ((server = shell->find_capture(which, &c)) == 0) {
 		print("LPT%u: is not captured.\n", which + 1);
 		return;
 	}
@@ -54,7 +57,7 @@ static void show(int which)
 	}
 	object_name(c.queue, queue);
 	print("LPT%u: is captured to queue %s on server %s.\n", which + 1, queue, current_server_name());
-	print("    C=%u F=%u TI=%u ", c.copies, c.form, seconds);
+	print("    C=%u F=%u TI=%u ", c.copies, c.form, ticks_to_seconds(c.timeout));
 	print(c.flags & BANNER ? "B=%s " : "NB ", c.banner);
 	print(c.flags & EXPAND_TABS ? "T=%u " : "NT ", c.tab_size);
 	print("%s %s %s%s\n", c.flags & NO_FORM_FEED ? "NFF" : "FF", c.flags & NOTIFY ? "NOTI" : "NNOTI",
@@ -75,9 +78,9 @@ static void check_rights(void)
 static void start(void)
 {
 	struct capture c;
-	unsigned seconds, code;
+	unsigned code;
 
-	if (shell->find_capture(port, &c, &seconds) && (code = shell->end_capture(port, 0)) != 0)
+	if (shell->find_capture(port, &c) && (code = shell->end_capture(port, 0)) != 0)
 		fail("Cannot end the earlier capture of LPT%u: %s.", port + 1, explain(code));
 	memset(&c, 0, sizeof c);
 	c.port = port;
@@ -86,10 +89,11 @@ static void start(void)
 	c.copies = printing.copies;
 	c.form = printing.form;
 	c.joins_jobs = joins_jobs;
+	c.timeout = seconds_to_ticks(timeout);
 	copy(c.banner, sizeof c.banner, *printing.banner ? printing.banner : "LST:");
 	set_word(c.lines, PAGE_LINES);
 	set_word(c.columns, PAGE_COLUMNS);
-	if ((code = shell->capture(&c, timeout, printing.user, printing.queue.name, printing.queue.id)) != 0)
+	if ((code = shell->capture(&c, printing.user, printing.queue.name, printing.queue.id)) != 0)
 		fail("Cannot capture LPT%u: %s.", port + 1, explain(code));
 	print("LPT%u: is captured to queue %s on server %s.\n", port + 1, printing.queue.name, current_server_name());
 }

@@ -9,9 +9,9 @@ static char *usage = "ENDCAP [L=port number | ALL] [C (discard the job)]\r\n";
 static int end(int port, int discard)
 {
 	struct capture capture;
-	unsigned seconds, code;
+	unsigned code;
 
-	if (port >= shell->ports() || !shell->find_capture(port, &capture, &seconds)) {
+	if (port >= shell->ports() || !shell->find_capture(port, &capture)) {
 		print("LPT%u: was not captured.\n", port + 1);
 		return 1;
 	}

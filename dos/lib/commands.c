@@ -40,7 +40,7 @@ static char *join_values(char *text, char *joined, int escapes)
 static char *assigned(char *text, char *value)
 {
 	take_keyword(&text, "=");
-	return *text == '"' ? join_values(text, value, 0) : expand(text, value);
+	return *text == '"' || *text == '<' ? join_values(text, value, 0) : expand(text, value);
 }
 
 /* Semicolons part several mappings. One that fails does not stop the rest. */

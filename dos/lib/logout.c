@@ -6,11 +6,11 @@
 static int end_captures(void)
 {
 	struct capture capture;
-	unsigned seconds, code;
+	unsigned code;
 	int port, done = 1;
 
 	for (port = 0; port < shell->ports(); port++) {
-		if (shell->find_capture(port, &capture, &seconds) == server && (code = shell->end_capture(port, 0)) != 0) {
+		if (shell->find_capture(port, &capture) == server && (code = shell->end_capture(port, 0)) != 0) {
 			warn("Cannot end the capture of LPT%u: %s.\n", port + 1, explain(code));
 			done = 0;
 		}
@@ -43,6 +43,7 @@ static int leave_server(int aloud)
 		warn("Cannot log out from server %s: %s.\n", current_server_name(), explain(code));
 		return 0;
 	}
+	remove_drives(); /* the shell has given the current drive to SYS:LOGIN */
 	if (aloud && was_in)
 		print("%s is logged out from server %s.\n", user.name, current_server_name());
 	else if (aloud)

@@ -43,7 +43,7 @@ struct capture {
 	byte status, flags, tab_size, printer, copies, form, reserved;
 	char banner[14];
 	byte port;
-	byte timeout[2];
+	unsigned timeout; /* clock ticks, little-endian unlike the rest */
 	byte joins_jobs; /* until ENDCAP or the timeout, even if the port is closed */
 	byte lines[2], columns[2];
 	char form_name[13];
@@ -53,10 +53,6 @@ struct capture {
 
 #define CAPTURE_SETTINGS 42
 #define CAPTURE_SIZE 63
-
-/* The clock ticks 18.2 times a second. */
-#define seconds_to_ticks(seconds) ((seconds) * 18 + (seconds) / 5)
-#define ticks_to_seconds(ticks) (((ticks) - (ticks) / 91 + 9) / 18)
 
 /* A shell carries requests to servers, and holds the drives and printer ports.
  * A server is known by the shell's number for its connection, which is never 0. */
@@ -80,8 +76,8 @@ struct shell {
 	unsigned (*unmap)(int drive);
 
 	int (*ports)(void);
-	unsigned (*find_capture)(int port, struct capture *capture, unsigned *seconds); /* its server, or 0 */
-	unsigned (*capture)(struct capture *capture, unsigned seconds, char *user, char *queue, byte *queue_id);
+	unsigned (*find_capture)(int port, struct capture *capture); /* its server, or 0 */
+	unsigned (*capture)(struct capture *capture, char *user, char *queue, byte *queue_id);
 	unsigned (*end_capture)(int port, int discard);
 };
 

@@ -221,23 +221,6 @@ static unsigned directory_call(byte *fields, unsigned length)
 	return call_with_buffers(0xE200, fields, 0);
 }
 
-static unsigned map(int drive, struct place *place)
-{
-	byte fields[6 + LINE_SIZE];
-	unsigned code;
-
-	fields[2] = 18; /* allocate a permanent handle */
-	fields[3] = 0;
-	fields[4] = 'A' + drive;
-	fields[5] = strlen(place->path);
-	memcpy(fields + 6, place->path, fields[5]);
-	if ((code = directory_call(fields, 6 + fields[5])) != 0)
-		return code;
-	if (place->root > volume_length(place->path) && dos(0xE905, drive + 1, 0, (unsigned)""))
-		return DOS_ERROR + (regs.ax & 0xFF);
-	return 0;
-}
-
 static unsigned unmap(int drive)
 {
 	byte fields[4];
@@ -252,23 +235,44 @@ static unsigned unmap(int drive)
 	return code;
 }
 
+static unsigned map(int drive, struct place *place)
+{
+	byte fields[6 + LINE_SIZE];
+	char root[NAME_SIZE + LINE_SIZE];
+	unsigned code;
+
+	fields[2] = 18; /* allocate a permanent handle */
+	fields[3] = 0;
+	fields[4] = 'A' + drive;
+	fields[5] = strlen(place->path);
+	memcpy(fields + 6, place->path, fields[5]);
+	if ((code = directory_call(fields, 6 + fields[5])) != 0)
+		return code;
+	if (place->root == volume_length(place->path))
+		return 0;
+	format(root, sizeof root, "%s\\%s", current_server_name(), place->path);
+	if (!dos(0xE905, drive + 1, 0, (unsigned)root))
+		return 0;
+	code = DOS_ERROR + (regs.ax & 0xFF);
+	unmap(drive);
+	return code;
+}
+
 static int ports(void)
 {
 	return PORTS;
 }
 
-static unsigned find_capture(int port, struct capture *capture, unsigned *seconds)
+static unsigned find_capture(int port, struct capture *capture)
 {
 	call(0xB802, (unsigned)capture, CAPTURE_SIZE, port << 8);
-	*seconds = ticks_to_seconds(word_at(capture->timeout));
 	return capture->active ? capture->connection : 0;
 }
 
-static unsigned start_capture(struct capture *capture, unsigned seconds, char *user, char *queue, byte *queue_id)
+static unsigned start_capture(struct capture *capture, char *user, char *queue, byte *queue_id)
 {
 	unsigned port = capture->port << 8, halves[2], code;
 
-	set_word(capture->timeout, seconds_to_ticks(seconds));
 	call(0xB803, (unsigned)capture, CAPTURE_SETTINGS, port);
 	call(0xB809, (unsigned)user, 0, 0);
 	memcpy(halves, queue_id, 4);

@@ -49,6 +49,18 @@ static char *take_volume(char **text, struct place *place)
 	return trouble;
 }
 
+/* As DOS does, so that SYS:HOME\%LOGIN_NAME finds the directory of a user with a long name. */
+static void cut_to_8_3(char *part)
+{
+	char *dot = strchr(part, '.'), extension[5];
+
+	copy(extension, sizeof extension, dot ? dot : "");
+	if (dot)
+		*dot = 0;
+	part[8] = 0;
+	append(part, LINE_SIZE, extension);
+}
+
 static void go_up(struct place *place)
 {
 	unsigned end = strlen(place->path);
@@ -89,6 +101,7 @@ char *find_place(char *text, struct place *place)
 				go_up(place);
 			continue;
 		}
+		cut_to_8_3(part);
 		if (place->path[volume_length(place->path)])
 			append(place->path, LINE_SIZE, "\\");
 		if (!append(place->path, LINE_SIZE, part))

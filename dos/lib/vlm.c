@@ -195,7 +195,7 @@ static int ports(void)
 	return call(PRINT, 7, 1, 0, 0, NULL) ? 0 : regs.bx & 0xFF;
 }
 
-static unsigned find_capture(int port, struct capture *capture, unsigned *seconds)
+static unsigned find_capture(int port, struct capture *capture)
 {
 	struct {
 		byte queue[4];
@@ -203,13 +203,12 @@ static unsigned find_capture(int port, struct capture *capture, unsigned *second
 	} more;
 
 	call(PRINT, 4, 1, CAPTURE_SIZE, port, capture);
-	*seconds = ticks_to_seconds(word_at(capture->timeout));
 	if (!capture->active || call(PRINT, 4, 3, sizeof more, port, &more))
 		return 0;
 	return more.server;
 }
 
-static unsigned start_capture(struct capture *capture, unsigned seconds, char *user, char *queue, byte *queue_id)
+static unsigned start_capture(struct capture *capture, char *user, char *queue, byte *queue_id)
 {
 	unsigned code;
 
@@ -218,7 +217,6 @@ static unsigned start_capture(struct capture *capture, unsigned seconds, char *u
 	regs.di = (unsigned)queue_id;
 	if ((code = enter(PRINT, 8)) != 0)
 		return code;
-	set_word(capture->timeout, seconds_to_ticks(seconds));
 	call(PRINT, 12, 0, 0, 0, user);
 	return call(PRINT, 4, 0, CAPTURE_SETTINGS, capture->port, capture);
 }
