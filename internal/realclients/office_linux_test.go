@@ -16,6 +16,7 @@ import (
 
 	"ncpd/internal/dostest"
 	"ncpd/internal/netnstest"
+	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/ncp/client"
 	"ncpd/nic"
@@ -208,7 +209,23 @@ func (o *office) pcap() string { return filepath.Join(o.data, "traffic.pcap") }
 func (o *office) record(name string) {
 	o.Helper()
 	if dir := os.Getenv("NCPD_RECORD"); dir != "" {
-		o.check(os.WriteFile(filepath.Join(dir, name+".pcap"), o.read(o.pcap()), 0o644))
+		o.check(os.WriteFile(filepath.Join(dir, name+".pcap"), blankProbes(o.read(o.pcap())), 0o644))
+	}
+}
+
+// blankProbes clears the filling of VLM's packet size probes and of their
+// echoes, which is a piece of VLM's own code.
+func blankProbes(capture []byte) []byte {
+	const mark, markAt = "LIP Echo Data", ipx.HeaderSize + 4
+	for rest := capture; ; {
+		at := bytes.Index(rest, []byte(mark))
+		if at < markAt {
+			return capture
+		}
+		if probe, err := ipx.Parse(rest[at-markAt:]); err == nil && len(probe) > markAt+len(mark) {
+			clear(probe[markAt+len(mark):])
+		}
+		rest = rest[at+len(mark):]
 	}
 }
 
