@@ -1,6 +1,6 @@
 .PHONY: bench build demo dist dos test lint fuzz clean
 
-FUZZTIME ?= 1m
+FUZZTIME ?= 5m
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ncpd ./cmd/ncpd
@@ -21,7 +21,7 @@ lint:
 	golangci-lint run
 
 fuzz:
-	go test ./fuzz -run '^$$' -fuzz FuzzFrame -fuzztime $(FUZZTIME)
+	fuzz/run $(FUZZTIME)
 
 bench: build
 	go run ./internal/bench -binary bin/ncpd $(BENCHFLAGS)

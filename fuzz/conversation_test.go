@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,12 +62,9 @@ type conversation struct {
 // among them. Fake time also fails it if any goroutine outlives the server.
 func FuzzConversation(f *testing.F) {
 	seedConversations(f)
-	office := f.TempDir()
-	var furnished sync.Once
+	freshOffice := offices(f)
 	f.Fuzz(func(t *testing.T, mode uint8, script []byte) {
-		furnished.Do(func() { synctest.Test(t, func(t *testing.T) { furnish(t, office) }) })
-		root := t.TempDir()
-		must(t, os.CopyFS(root, os.DirFS(office)))
+		root := freshOffice(t)
 		before := openDescriptors()
 		synctest.Test(t, func(t *testing.T) {
 			c := &conversation{T: t, role: role(mode&0x0F) % roles, root: root}
@@ -91,7 +87,7 @@ func (c *conversation) start(options uint8) {
 	c.daemon = startOffice(c, c.root, c.segment, func(settings *config.Config) {
 		settings.Trace = options&1 != 0
 		if options&6 == 6 {
-			settings.LargePackets, settings.PacketBurst = false, false
+			settings.LargePackets, settings.PacketBurst, settings.Watchdog.Polls.N = false, false, 1
 		}
 		if c.role == asStranger {
 			settings.Watchdog.FirstPoll.Duration = 1000 * time.Hour // clearing the bystanders would be a change
@@ -188,6 +184,9 @@ func (c *conversation) step(step, rest []byte) []byte {
 		s.stray(picks, body)
 		return rest
 	case actSideDoor:
+		s.address.Socket++ // where a station answers the watchdog from
+		s.send(0x4001, []byte{byte(s.number) ^ step[15], 'Y'})
+		s.address.Socket--
 		s.send(pick[ipx.Socket](picks, 0x4001, 0x4002, ipx.SocketNCP), step[4:4+step[2]%12])
 		return rest
 	case actRaw:

@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 
 	"ncpd/internal/admin"
 	"ncpd/internal/config"
@@ -43,7 +45,7 @@ func startOffice(t testing.TB, root string, link ipx.Link, adjust func(*config.C
 	settings.Volumes[0].Name.Text, settings.Volumes[1].Name.Text = "ROM", "DATA"
 	adjust(&settings)
 	d, err := daemon.Start(daemon.Options{
-		Dir: filepath.Join(root, "data"), Settings: settings, Links: []ipx.Link{link}, NoAdminSocket: true,
+		Dir: filepath.Join(root, "data"), Settings: settings, Links: []ipx.Link{link}, NoAdminSocket: true, NoDOSPrograms: true,
 		Log:           slog.New(slog.NewTextHandler(errorsFail{t}, &slog.HandlerOptions{Level: slog.LevelError})),
 		FirstPassword: func() string { return passwordOf("SUPERVISOR") },
 	})
@@ -59,6 +61,18 @@ func (e errorsFail) Write(line []byte) (int, error) {
 		e.t.Error(text)
 	}
 	return len(line), nil
+}
+
+// offices returns a function that makes a copy of the furnished office.
+func offices(f *testing.F) func(*testing.T) string {
+	original := f.TempDir()
+	var furnished sync.Once
+	return func(t *testing.T) string {
+		furnished.Do(func() { synctest.Test(t, func(t *testing.T) { furnish(t, original) }) })
+		root := t.TempDir()
+		must(t, os.CopyFS(root, os.DirFS(original)))
+		return root
+	}
 }
 
 // furnish makes the office that every conversation starts from.
