@@ -5,10 +5,6 @@
 #define MAX_PORTS 9
 #define MAX_TIMEOUT 1000
 
-/* The clock ticks 18.2 times a second. */
-#define seconds_to_ticks(seconds) ((seconds) * 18 + (seconds) / 5)
-#define ticks_to_seconds(ticks) (((ticks) - (ticks) / 91 + 9) / 18)
-
 static char *usage =
 	"CAPTURE [options]\r\n"
 	"  SH (show the ports)  L=port number  S=server\r\n"
@@ -57,7 +53,7 @@ static void show(int which)
 	}
 	object_name(c.queue, queue);
 	print("LPT%u: is captured to queue %s on server %s.\n", which + 1, queue, current_server_name());
-	print("    C=%u F=%u TI=%u ", c.copies, c.form, ticks_to_seconds(c.timeout));
+	print("    C=%u F=%u TI=%u ", c.copies, c.form, c.timeout);
 	print(c.flags & BANNER ? "B=%s " : "NB ", c.banner);
 	print(c.flags & EXPAND_TABS ? "T=%u " : "NT ", c.tab_size);
 	print("%s %s %s%s\n", c.flags & NO_FORM_FEED ? "NFF" : "FF", c.flags & NOTIFY ? "NOTI" : "NNOTI",
@@ -89,7 +85,7 @@ static void start(void)
 	c.copies = printing.copies;
 	c.form = printing.form;
 	c.joins_jobs = joins_jobs;
-	c.timeout = seconds_to_ticks(timeout);
+	c.timeout = timeout;
 	copy(c.banner, sizeof c.banner, *printing.banner ? printing.banner : "LST:");
 	set_word(c.lines, PAGE_LINES);
 	set_word(c.columns, PAGE_COLUMNS);

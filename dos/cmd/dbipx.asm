@@ -10,10 +10,29 @@ IPX_VECTOR      equ 7Ah
 IPX_CHECK       equ 7A00h
 
 SEND            equ 03h
+SCHEDULE        equ 05h
+CANCEL          equ 06h
+SCHEDULE_SHELLS equ 07h
 SET_ADDRESS     equ 0Ch
 CLOSE_SOCKETS   equ 0Eh
 SEND_UNCHECKED  equ 0Fh
 GET_FEATURES    equ 1Fh
+
+ECB_HANDLER     equ 4
+ECB_IN_USE      equ 8
+WAITING         equ 0FDh
+CANCELLED       equ 0FCh
+
+MAX_TIMERS      equ 16
+
+; Gives an instruction each of the operands in turn.
+%macro each 2-*
+  %xdefine instruction %1
+  %rep %0 - 1
+    %rotate 1
+        instruction %1
+  %endrep
+%endmacro
 
         jmp install
 
@@ -39,11 +58,117 @@ ipx:    cmp bx, SEND_UNCHECKED
         je .done
         cmp bx, GET_FEATURES            ; the caller's DX of 0 says that there are none
         je .done
-        int IPX_VECTOR
+        cmp bx, SCHEDULE
+        je schedule
+        cmp bx, SCHEDULE_SHELLS
+        je schedule
+        cmp bx, CANCEL
+        je cancel
+.pass:  int IPX_VECTOR
 .done:  retf
 .send:  mov bx, SEND
-        int IPX_VECTOR
+        jmp .pass
+
+; The timers are ours, since a capture's timeout hangs NETX on DOSBox's. Those
+; pile up when one is set again, and their handlers cannot receive a packet.
+
+struc timer
+.ticks:   resw 1                        ; 0 if the timer is free
+.offset:  resw 1                        ; its event control block
+.segment: resw 1
+endstruc
+
+timers:         times MAX_TIMERS * timer_size db 0
+timers_end:
+next_tick:      dd 0
+
+; Sets BX to the running timer of the block at ES:SI, or to timers_end.
+find_timer:
+        push ax
+        mov ax, es
+        mov bx, timers
+.next:  cmp word [cs:bx+timer.ticks], 0
+        je .other
+        cmp [cs:bx+timer.offset], si
+        jne .other
+        cmp [cs:bx+timer.segment], ax
+        je .found
+.other: add bx, timer_size
+        cmp bx, timers_end
+        jb .next
+.found: pop ax
+        ret
+
+; Runs the handler of the block at ES:SI in AX ticks.
+schedule:
+        pushf
+        cli
+        push bx
+        call find_timer
+        cmp bx, timers_end
+        jb .set
+.free:  sub bx, timer_size
+        cmp word [cs:bx+timer.ticks], 0
+        je .set
+        cmp bx, timers
+        ja .free
+        pop bx                          ; all are taken, so DOSBox's must do
+        popf
+        jmp ipx.pass
+.set:   mov [cs:bx+timer.offset], si
+        mov [cs:bx+timer.segment], es
+        mov [cs:bx+timer.ticks], ax
+        cmp ax, 1
+        adc word [cs:bx+timer.ticks], 0 ; at least one
+        mov byte [es:si+ECB_IN_USE], WAITING
+        pop bx
+        popf
         retf
+
+cancel: pushf
+        cli
+        call find_timer
+        cmp bx, timers_end
+        jb .ours
+        mov bx, CANCEL
+        popf
+        jmp ipx.pass
+.ours:  mov word [cs:bx+timer.ticks], 0
+        mov word [es:si+ECB_IN_USE], CANCELLED << 8
+        mov bx, CANCEL
+        xor al, al
+        popf
+        retf
+
+; The BIOS goes first, so that other interrupts can come while a handler runs.
+tick:   pushf
+        call far [cs:next_tick]
+        push bx
+        mov bx, timers
+.next:  cmp word [cs:bx+timer.ticks], 0
+        je .other
+        dec word [cs:bx+timer.ticks]
+        jnz .other
+        call expire
+.other: add bx, timer_size
+        cmp bx, timers_end
+        jb .next
+        pop bx
+        iret
+
+; A handler may change any register.
+expire: each push, ax, bx, cx, dx, si, di, bp, ds, es
+        les si, [cs:bx+timer.offset]
+        mov word [es:si+ECB_IN_USE], 0  ; and the completion code after it
+        mov ax, [es:si+ECB_HANDLER]
+        or ax, [es:si+ECB_HANDLER+2]
+        jz .done
+        xor ax, ax                      ; says that a timer calls
+        cld
+        call far [es:si+ECB_HANDLER]
+        cli
+.done:  each pop, es, ds, bp, di, si, dx, cx, bx, ax
+        ret
 
 ; Nothing from here on stays in memory.
 install:
@@ -67,6 +192,14 @@ install:
         mov [next_multiplex+2], es
         mov dx, multiplex
         mov ax, 252Fh
+        int 21h
+
+        mov ax, 3508h
+        int 21h
+        mov [next_tick], bx
+        mov [next_tick+2], es
+        mov dx, tick
+        mov ax, 2508h
         int 21h
 
         mov es, [2Ch]                   ; the environment is not needed

@@ -14,7 +14,7 @@ static int has_password, no_attach;
 static void take_option(void)
 {
 	if (option_is("Password")) {
-		option_text(password, sizeof password, "");
+		option_password(password);
 		has_password = 1;
 	} else if (option_is("Script")) {
 		option_text(script, sizeof script, "");

@@ -97,6 +97,7 @@ void read_arguments(char *usage);
 int next_option(void);
 int option_is(char *name);
 void option_text(char *value, unsigned size, char *stops);
+void option_password(char *value);
 unsigned option_number(unsigned least, unsigned most);
 void unknown_option(void);
 

@@ -43,7 +43,7 @@ struct capture {
 	byte status, flags, tab_size, printer, copies, form, reserved;
 	char banner[14];
 	byte port;
-	unsigned timeout; /* clock ticks, little-endian unlike the rest */
+	unsigned timeout; /* seconds, little-endian unlike the rest */
 	byte joins_jobs; /* until ENDCAP or the timeout, even if the port is closed */
 	byte lines[2], columns[2];
 	char form_name[13];

@@ -21,6 +21,10 @@
 #define NO_FAKE_ROOT 0xFF
 #define PORTS 3
 
+/* NETX counts a capture's timeout in clock ticks, 18.2 to the second. */
+#define seconds_to_ticks(seconds) ((seconds) * 18 + (seconds) / 5)
+#define ticks_to_seconds(ticks) (((ticks) - (ticks) / 91 + 9) / 18)
+
 int netx_is_loaded(void)
 {
 	dos(0xEA00, 0, 0, 0);
@@ -266,6 +270,7 @@ static int ports(void)
 static unsigned find_capture(int port, struct capture *capture)
 {
 	call(0xB802, (unsigned)capture, CAPTURE_SIZE, port << 8);
+	capture->timeout = ticks_to_seconds(capture->timeout);
 	return capture->active ? capture->connection : 0;
 }
 
@@ -273,6 +278,7 @@ static unsigned start_capture(struct capture *capture, char *user, char *queue, 
 {
 	unsigned port = capture->port << 8, halves[2], code;
 
+	capture->timeout = seconds_to_ticks(capture->timeout);
 	call(0xB803, (unsigned)capture, CAPTURE_SETTINGS, port);
 	call(0xB809, (unsigned)user, 0, 0);
 	memcpy(halves, queue_id, 4);

@@ -77,6 +77,16 @@ void option_text(char *value, unsigned size, char *stops)
 		mistyped("The value of %s is longer than %u characters.", option, size - 1);
 }
 
+/* A password may have slashes, and may be empty. The value needs room for the whole line. */
+void option_password(char *value)
+{
+	if (*arguments != '=')
+		mistyped("Give the password as %s=password.", option);
+	*value = 0;
+	if (*++arguments != ' ')
+		take_word(&arguments, value, "");
+}
+
 unsigned option_number(unsigned least, unsigned most)
 {
 	char word[TAIL_SIZE], *rest = word;

@@ -102,6 +102,8 @@ static char *take_structure(struct script *script, char **text)
 			script->blocks[script->depth - 1] = script->blocks[script->depth - 1] == AWAITING_ELSE ? RUNNING : SKIPPED;
 		else
 			script->depth--;
+		if (!is_else)
+			*text = ""; /* END IF opens nothing */
 	}
 	take_keyword(text, "BEGIN");
 	while (!trouble && take_keyword(text, "IF"))

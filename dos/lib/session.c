@@ -12,7 +12,7 @@ int session_option(void)
 	} else if (option_is("User")) {
 		option_text(user, sizeof user, "/,");
 	} else if (option_is("Password")) {
-		option_text(password, sizeof password, "");
+		option_password(password);
 		has_password = 1;
 	} else {
 		return 0;

@@ -3,7 +3,7 @@
 
         cpu 8086
 
-STACK_SIZE      equ 10240               ; login scripts nested to the limit need the most
+STACK_SIZE      equ 14336               ; login scripts nested to the limit need the most
 
         extern _main, _quit, __etext, __edata, __end
         global _regs, _interrupted, _own_segment

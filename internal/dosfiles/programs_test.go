@@ -141,6 +141,7 @@ func TestNPRINTWithoutAShell(t *testing.T) {
 		{"NPRINT A.PRN Q=INKJET" + asAlice, 1, "Server SRV has no print queue INKJET. …"},
 		{"NPRINT A.PRN" + asAlice, 1, "Server SRV has no default queue. …"},
 		{"NPRINT A.PRN Q=LASER /U=ALICE /P=WRONG", 1, "Cannot log in as SRV/ALICE: the name or the password is wrong."},
+		{"NPRINT A.PRN /U=ALICE /P= Q=LASER", 1, "Cannot log in as SRV/ALICE: …"},
 		{"NPRINT A.PRN Q=LASER", 1, "Server SRV needs to know who you are: …"},
 		{"NPRINT Q=LASER", 2, "Name the file first…"},
 		{"NPRINT A.PRN C=0", 2, "The option C takes a number from 1 to 255. …"},

@@ -31,7 +31,7 @@ var scripts = []struct{ text, says string }{
 		`IF "a" IS NOT "a" OR "%3" DOES NOT EQUAL "" THEN WRITE "3"`, `IF MEMBER OF "everyone" WRITE "4"`, `IF NOT MEMBER OF "EVERYONE" THEN WRITE "no"`,
 		`IF MEMBER OF "SALES" THEN WRITE "no"`, `IF VALUE HOUR24 >= 0, <NONE> == "" THEN WRITE "5"`), "1 2 3 4 5"},
 	{lines(`IF "a" = "b" THEN BEGIN`, `IF "a" = "a" THEN`, `WRITE "no"`, "ELSE", `WRITE "no"`, "END", `IF "a" = "a" THEN WRITE "no"`, "OOPS",
-		"ELSE", `IF "a" = "a"`, `WRITE "1"`, "ELSE", `WRITE "no"`, "END", "END", `WRITE "2"`), "1 2"},
+		"ELSE", `IF "a" = "a"`, `WRITE "1"`, "ELSE", `WRITE "no"`, "END", "END IF", `WRITE "2"`), "1 2"},
 	{lines(`IF WHAT = "a" THEN`, `WRITE "no"`, "ELSE", `WRITE "no"`, "END", `IF "a" THEN WRITE "no"`, "END", `IF "a" = "a" THEN`),
 		"…line 1: There is no variable WHAT. Text belongs in quotes. T11, line 6: IF needs a comparison…line 7: There is no IF block…An IF block has no END."},
 
