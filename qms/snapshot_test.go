@@ -2,8 +2,11 @@ package qms
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"ncpd/ncp"
@@ -106,4 +109,36 @@ func TestASnapshotNamesAJobThatHadLostItsFile(t *testing.T) {
 	f.ok(os.Remove(filepath.Join(folderIn(f.dir, f.q), fileName(job))))
 	_, lost := f.backUp(nil)
 	wantList(t, lost, job.ID)
+}
+
+func TestSnapshotsOfABusyQueueLoseNothing(t *testing.T) {
+	f := newFixture(t)
+	f.config.HistoryBytes = 2 * large
+	var busy sync.WaitGroup
+	var stop atomic.Bool
+	for range 3 {
+		busy.Go(func() {
+			for host := f.Host(); !stop.Load(); {
+				id, err := host.Submit(f.q, 0, flagged(0), bytes.NewReader(content(large)))
+				if err = errors.Join(err, errorOf(host.Move(Ref{ID: id}, f.other)), host.Remove(Ref{ID: id})); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	defer busy.Wait()
+	defer stop.Store(true)
+	for taken := 0; taken < 40 && !t.Failed(); {
+		dir := t.TempDir()
+		files, lost, err := f.Snapshot(filepath.Join(dir, "ncpd.db"), dir)
+		f.ok(err)
+		wantList(t, lost)
+		for _, name := range files {
+			if got, err := os.ReadFile(filepath.Join(dir, name)); !bytes.Equal(got, content(large)) {
+				t.Fatalf("%s has %d bytes (%v)", name, len(got), err)
+			}
+		}
+		taken += min(len(files), 1)
+	}
 }

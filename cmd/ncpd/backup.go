@@ -61,7 +61,7 @@ func (c *backupCommand) Run(a *app) error {
 	progress := a.newProgress("Backing up", c.Quiet)
 	source.Snapshot, source.Jobs, source.Progress = snapshot.Folder, snapshot.Jobs, progress.show
 	report, err := source.Write(a.ctx, c.File)
-	progress.end()
+	progress.end(err)
 	removed := asOwnerOf(source.Dir, func() error { return os.RemoveAll(snapshot.Folder) })
 	if err != nil {
 		return errors.Join(err, removed)
@@ -105,7 +105,7 @@ func (c *restoreCommand) Run(a *app) error {
 	progress := a.newProgress("Restoring", c.Quiet)
 	plan := backup.Plan{Dir: dir, Places: c.Volume, OriginalPaths: c.OriginalPaths, Keep: c.KeepVolume, Owner: otherOwner(dir), Progress: progress.show}
 	manifest, placements, err := plan.Restore(a.ctx, c.File)
-	if progress.end(); err != nil {
+	if progress.end(err); err != nil {
 		return err
 	}
 	if !manifest.WithVolumes {
@@ -137,6 +137,7 @@ type progress struct {
 	doing       string
 	quiet       bool
 	terminal    bool
+	midLine     bool
 	next        time.Time
 	done, total int64
 }
@@ -158,7 +159,11 @@ func (p *progress) interval() time.Duration {
 func (p *progress) show(done, total int64) {
 	if p.done, p.total = done, total; !p.quiet && time.Now().After(p.next) {
 		p.next = time.Now().Add(p.interval())
-		p.print(map[bool]string{true: "\r", false: "\n"}[p.terminal])
+		if p.midLine = p.terminal; p.midLine {
+			p.print("\r")
+		} else {
+			p.print("\n")
+		}
 	}
 }
 
@@ -166,8 +171,8 @@ func (p *progress) print(end string) {
 	fmt.Fprintf(p.stderr, "%s: %d%%, %s of %s%s", p.doing, p.done*100/max(p.total, 1), megabytes(p.done), megabytes(p.total), end)
 }
 
-func (p *progress) end() {
-	if !p.quiet && p.done > 0 {
+func (p *progress) end(failure error) {
+	if !p.quiet && (failure == nil || p.midLine) {
 		p.print("\n")
 	}
 }
