@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"ncpd/internal/replay/capture"
 	"ncpd/internal/replay/layout"
@@ -77,31 +78,31 @@ func (c *comparison) reply(s *station, live ncp.Header) {
 	}
 }
 
-// fields compares as far as the two are laid out alike.
+// fields compares as far as the two are laid out alike, and then the rest as bytes.
 func (c *comparison) fields(s *station, recorded, live []layout.Field) {
-	length := func(fields []layout.Field) (n int) {
-		for _, f := range fields {
-			n += len(f.Bytes)
-		}
-		return n
-	}
-	before := len(c.differences)
-	for i := 0; i < min(len(recorded), len(live)) && recorded[i].Name == live[i].Name; i++ {
+	before, alike := len(c.differences), 0
+	for ; alike < min(len(recorded), len(live)) && recorded[alike].Name == live[alike].Name; alike++ {
 		// An ID that comes with its object's name is known by that, whatever lists have suggested.
-		if c.named = recorded[i].Name == "id" && named(recorded, "name").Bytes != nil && named(live, "name").Bytes != nil; c.named {
-			sameObject := named(recorded, "name").Text() == named(live, "name").Text() && named(recorded, "type").Number() == named(live, "type").Number()
-			if !sameObject {
-				continue // and the name or type is reported
-			}
+		c.named = recorded[alike].Name == "id" && named(recorded, "name").Bytes != nil && named(live, "name").Bytes != nil
+		if c.named && objectIn(recorded) != objectIn(live) {
+			continue // the name or the type is reported
 		}
-		c.field(s, recorded[i], live[i])
+		c.field(s, recorded[alike], live[alike])
 	}
-	if len(c.differences) > before {
-		return
+	if len(c.differences) == before && alike < max(len(recorded), len(live)) {
+		rest := func(fields []layout.Field) string {
+			var joined []byte
+			for _, f := range fields[alike:] {
+				joined = append(joined, f.Bytes...)
+			}
+			return fmt.Sprintf("%d bytes %v", len(joined), layout.Summary(joined, c.server.Admin.CodePage))
+		}
+		c.differ(slices.Concat(recorded[alike:], live[alike:])[0].Name+" and what follows", rest(recorded), rest(live))
 	}
-	if c.same("length of the fields", length(recorded), length(live)); len(c.differences) == before {
-		c.same("number of fields", len(recorded), len(live))
-	}
+}
+
+func objectIn(fields []layout.Field) string {
+	return named(fields, "type").Identity() + " " + named(fields, "name").Text()
 }
 
 func (c *comparison) field(s *station, recorded, live layout.Field) {
@@ -116,8 +117,11 @@ func (c *comparison) field(s *station, recorded, live layout.Field) {
 			live.Bytes = standsFor[:]
 			equal = bytes.Equal(recorded.Bytes, live.Bytes)
 		}
-	case recorded.Kind.IsHandedOut() && !recorded.IsBlank() && !live.IsBlank() && (!c.Setup.SameNumbers || recorded.Kind == layout.BurstID):
-		equal, note = c.corresponds(s, recorded, live)
+	case recorded.Kind.IsHandedOut() && !recorded.IsBlank() && !live.IsBlank():
+		// A number that must be the same is mapped too, so that one fault does not spoil all that follows.
+		var corresponds bool
+		corresponds, note = c.corresponds(s, recorded, live)
+		equal = corresponds && (equal || !c.Setup.SameNumbers || recorded.Kind == layout.BurstID)
 	}
 	if equal {
 		return

@@ -102,6 +102,10 @@ func (p *player) expect(packet *capture.Packet) error {
 			return nil
 		}
 	case capture.MessageWaiting:
+		// The operator's messages, and the one at shutdown, have no request to bring them about.
+		if p.messenger == nil || p.messenger.answered {
+			return nil
+		}
 		call, split = "message waiting", layout.Signal
 	}
 	live := p.server.Receive(p.ctx, packet.To, patience)
@@ -121,14 +125,14 @@ func (p *player) watchdog(packet *capture.Packet) {
 	if !at.IP.IsValid() {
 		at.IPX.Socket--
 	}
-	s := p.stations[keyOf(at)]
+	s := p.stations[at.Anywhere()]
 	switch {
 	case s == nil:
 	case packet.Kind == capture.PollAnswer:
-		p.heard(keyOf(at))
+		p.heard(at.Anywhere())
 	case p.isServer(packet.From):
 		if s.polls, s.polled = s.polls+1, packet.Time; s.polls >= p.Setup.Settings.Watchdog.Polls.N && s.connection != 0 {
-			p.silent[keyOf(at)] = s
+			p.silent[at.Anywhere()] = s
 		}
 	}
 }

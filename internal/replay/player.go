@@ -57,6 +57,7 @@ type player struct {
 	connected int
 	silent    map[capture.Address]*station // those that have ignored all of the watchdog's polls
 	queries   map[asker]ipx.Packet
+	messenger *exchange // the last request that sends a message
 	values    values
 	clock     clock
 
@@ -73,12 +74,6 @@ func newPlayer(ctx context.Context, plan *plan, server *stage.Stage, started tim
 		values: values{live: map[value]string{}, recorded: map[value]string{}, named: map[value]bool{}},
 		clock:  newClock(plan, started, server.Admin.Location),
 	}
-}
-
-// keyOf leaves out the network, which a station may learn in mid-connection.
-func keyOf(a capture.Address) capture.Address {
-	a.IPX.Network = 0
-	return a
 }
 
 func (p *player) play(packet *capture.Packet) error {
@@ -132,7 +127,7 @@ func (p *player) send(like *capture.Packet, payload []byte) {
 }
 
 func (p *player) request(packet *capture.Packet) {
-	h, key := ncp.Header(packet.Payload), keyOf(packet.From)
+	h, key := ncp.Header(packet.Payload), packet.From.Anywhere()
 	s := p.stations[key]
 	switch {
 	case s != nil && packet.Repeat && s.exchange.sent.Type() == h.Type():
@@ -162,6 +157,9 @@ func (p *player) request(packet *capture.Packet) {
 	p.heard(key)
 	p.finishPrinting()
 	s.exchange, s.stuck = p.translate(s, packet), false
+	if named(layout.Request(h), "message").Bytes != nil {
+		p.messenger = s.exchange
+	}
 	p.server.Discard(packet.From)
 	p.send(packet, s.exchange.sent)
 }
@@ -184,7 +182,7 @@ func payloadOf(to capture.Address, live []byte) []byte {
 }
 
 func (p *player) reply(packet *capture.Packet) error {
-	s := p.stations[keyOf(packet.To)]
+	s := p.stations[packet.To.Anywhere()]
 	if s == nil || s.exchange.answered || s.exchange.frame != packet.AskedIn {
 		return nil
 	}

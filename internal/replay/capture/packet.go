@@ -29,6 +29,12 @@ func (a Address) Host() Address {
 	return a
 }
 
+// Anywhere returns a station's address without its network, which it may not know yet.
+func (a Address) Anywhere() Address {
+	a.IPX.Network = 0
+	return a
+}
+
 // A Kind says what a packet is.
 type Kind uint8
 
@@ -147,7 +153,7 @@ func (pairs *pairing) pair(p *Packet) {
 	h := ncp.Header(p.Payload)
 	switch p.Kind {
 	case Request:
-		last, known := pairs.get(flow{p.From, p.To})
+		last, known := pairs.get(flow{p.From.Anywhere(), p.To})
 		q := question{frame: p.Frame}
 		q.size = copy(q.start[:], h)
 		if before := last[0].header(); known && before.Type() == h.Type() {
@@ -155,15 +161,15 @@ func (pairs *pairing) pair(p *Packet) {
 			p.Repeat, p.Late = ahead == 0, ahead < 0 && h.Type() == ncp.Request
 		}
 		if !p.Repeat && !p.Late {
-			pairs.set(flow{p.From, p.To}, [2]question{q, last[0]})
+			pairs.set(flow{p.From.Anywhere(), p.To}, [2]question{q, last[0]})
 		}
 	case Reply, Working:
-		last, _ := pairs.get(flow{p.To, p.From})
+		last, _ := pairs.get(flow{p.To.Anywhere(), p.From})
 		for i := range last {
 			if q := &last[i]; q.size > 0 && q.header().Sequence() == h.Sequence() {
 				p.Asked, p.AskedIn, p.Repeat = q.header(), q.frame, q.answered
 				q.answered = q.answered || p.Kind == Reply
-				pairs.set(flow{p.To, p.From}, last)
+				pairs.set(flow{p.To.Anywhere(), p.From}, last)
 				return
 			}
 		}

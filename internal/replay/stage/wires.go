@@ -69,12 +69,6 @@ type post struct {
 	bytes int
 }
 
-// boxOf leaves the network out, which a station may not know.
-func boxOf(station capture.Address) capture.Address {
-	station.IPX.Network = 0
-	return station
-}
-
 func (p *post) add(to capture.Address, packet []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -82,7 +76,7 @@ func (p *post) add(to capture.Address, packet []byte) {
 		clear(p.boxes)
 		p.bytes = len(packet)
 	}
-	p.boxes[boxOf(to)] = append(p.boxes[boxOf(to)], slices.Clone(packet))
+	p.boxes[to.Anywhere()] = append(p.boxes[to.Anywhere()], slices.Clone(packet))
 	select {
 	case p.arrived <- struct{}{}:
 	default:
@@ -92,12 +86,12 @@ func (p *post) add(to capture.Address, packet []byte) {
 func (p *post) take(station capture.Address) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	box := p.boxes[boxOf(station)]
+	box := p.boxes[station.Anywhere()]
 	if len(box) == 0 {
 		return nil
 	}
-	if p.boxes[boxOf(station)] = box[1:]; len(box) == 1 {
-		delete(p.boxes, boxOf(station))
+	if p.boxes[station.Anywhere()] = box[1:]; len(box) == 1 {
+		delete(p.boxes, station.Anywhere())
 	}
 	p.bytes -= len(box[0])
 	return box[0]

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Records every capture in this folder again, with the real clients in NCPD_CLIENTS.
+set -eu
+cd "$(dirname "$0")"
+: "${NCPD_CLIENTS:?name the folder of clients, as docs/clients.md describes}"
+NCPD_RECORD=$(mktemp -d)
+export NCPD_RECORD
+trap 'rm -rf "$NCPD_RECORD"' EXIT
+
+go test -count=1 ../internal/realclients \
+	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|NOVLIBCreatesAQueue|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
+
+keep() { cp "$NCPD_RECORD/$1.pcap" "${2:-$1}.pcap"; }
+keep netx
+keep vlm
+keep novlib-on-netx
+keep novlib-on-vlm
+keep ncpfs
+keep TestFileCommands-NETX netx-files
+keep TestShellsOwnLockCalls-NETX netx-locks
+keep TestNcpfsChangesPasswords ncpfs-passwords
+keep TestNcpfsOverIP-UDP ncpfs-udp
+keep TestNcpfsOverIP-TCP ncpfs-tcp
+
+go test -count=1 .

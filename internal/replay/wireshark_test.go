@@ -1,0 +1,405 @@
+package replay
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"ncpd/internal/replay/capture"
+	"ncpd/internal/replay/layout"
+	"ncpd/ncp"
+	"ncpd/ncp/server"
+)
+
+// A desk is a supervisor's station with what a kind of call needs.
+type desk struct {
+	*workstation
+	queue, job, dir, file, semaphore string
+	name                             string // of a new user, file and directory
+}
+
+func newDesk(s *studio, number int, call server.Call) *desk {
+	d := &desk{workstation: s.attach(), name: fmt.Sprint("N", number), job: zeros(8), file: zeros(7)}
+	d.call(23, 20, user("SUPERVISOR")+counted("SECRET"))
+	switch sub := call.Subfunction; {
+	case call.Function == 23 && sub >= 100 && sub <= 138:
+		d.makeQueue()
+	case call.Function == 23 && sub >= 20 && sub <= 76:
+		d.makeUser()
+	default:
+		d.makeFiles()
+	}
+	return d
+}
+
+func (d *desk) makeUser() {
+	d.call(23, 50, "\x00\x31"+user(d.name))
+	d.call(23, 64, user(d.name)+counted("")+counted("OLD"))
+	d.call(23, 57, user(d.name)+"\x00\x31"+counted("ITEM"))
+	d.call(23, 62, user(d.name)+"\x01\x00"+counted("ITEM")+zeros(128))
+	d.call(23, 57, user(d.name)+"\x02\x31"+counted("SET"))
+	d.call(23, 65, user(d.name)+counted("SET")+user("SUPERVISOR"))
+}
+
+func (d *desk) makeQueue() {
+	d.queue = d.call(23, 100, "\x00\x03"+counted(d.name)+"\x00"+counted("SYS:SYSTEM"))
+	for _, set := range []string{"Q_USERS", "Q_OPERATORS", "Q_SERVERS"} {
+		d.call(23, 65, "\x00\x03"+counted(d.name)+counted(set)+user("SUPERVISOR"))
+	}
+	d.call(23, 111, d.queue)
+	d.job = d.queue + d.call(23, 121, d.queue+d.ticket(ncp.NewJobForm))[38:42]
+}
+
+func (d *desk) makeFiles() {
+	d.call(22, 10, "\x00\xFF"+counted("SYS:"+d.name))
+	d.dir = d.call(22, 18, "\x00G"+counted("SYS:"+d.name))[:1]
+	d.call(22, 10, d.dir+"\xFF"+counted("SUB"))
+	d.call(22, 39, d.dir+supervisorID+"\xFF\x00"+counted("SUB"))
+	d.call(66, 0, "\x00"+d.call(67, 0, d.dir+"\x00"+counted("SHUT"))[:6])
+	d.file = "\x00" + d.call(67, 0, d.dir+"\x00"+counted("OPEN"))[:6]
+	d.call(73, 0, d.file+zeros(4)+"\x00\x05hello")
+	d.semaphore = d.call(32, 0, "\x01"+counted(d.name))[:4]
+}
+
+const supervisorID = "\x00\x00\x00\x01"
+
+func zeros(n int) string { return string(make([]byte, n)) }
+
+func (d *desk) ticket(form ncp.JobForm) string {
+	return jobBytes(form, ncp.Job{Ticket: ncp.NewTicket("report"), Number: 1})
+}
+
+// after makes a call that prepares another, and returns that one's fields.
+func (d *desk) after(function, subfunction uint8, first, fields string) string {
+	d.Helper()
+	d.call(function, subfunction, first)
+	return fields
+}
+
+func (d *desk) started(fields string) string { return d.after(23, 127, d.job, fields) }
+func (d *desk) serviced(fields string) string {
+	return d.after(23, 124, d.started(d.queue+"\xFF\xFF"), fields)
+}
+
+// fieldsFor returns a request that should succeed. Where it knows none, zeros may do.
+func (d *desk) fieldsFor(code string, least int) string {
+	me, self, old := user(d.name), string([]byte{byte(d.connection), byte(d.connection >> 8), 0, 0}), d.job[:6]
+	shut, sub, region := counted("SHUT"), counted("SUB"), d.file[1:]+zeros(7)+"\x01"
+	path := "\x00" + d.dir + zeros(3) + "\x00\x01" + sub
+	trusteeSet := path + zeros(307-len(path)) + supervisorID + "\x03\x00"
+	switch code {
+	case "3":
+		return d.dir + "\x00\x00\x00" + counted("OPEN")
+	case "5", "7":
+		return d.after(3, 0, d.dir+"\x01\x00\x00"+shut, d.dir+shut)
+	case "9":
+		return "\x01\x00\x00" + counted(d.name)
+	case "11", "12":
+		return d.after(9, 0, "\x01\x00\x00"+counted(d.name), counted(d.name))
+	case "26":
+		return "\x01" + region + "\x00\x00"
+	case "28", "30":
+		return d.after(26, 0, "\x01"+region+"\x00\x00", "\x00"+region)
+	case "32/0", "111/0":
+		return "\x01" + counted("OTHER")
+	case "32/1", "32/3", "32/4", "111/1", "111/3", "111/4":
+		return d.semaphore
+	case "32/2", "111/2":
+		return d.semaphore + "\x00\x00"
+	case "17/0", "21/9", "23/13":
+		return counted("text")
+	case "17/1":
+		return d.after(17, 0, counted("text"), "\x00")
+	case "17/3":
+		return d.dir + shut
+	case "17/9":
+		return d.dir + counted("SPOOL")
+	case "21/0", "23/209":
+		return "\x01" + self[:1] + counted("Lunch")
+	case "21/10":
+		return "\x01\x00" + self + counted("Lunch")
+	case "23/253":
+		return "\x01" + self + counted("Lunch")
+	case "21/1", "21/11":
+		return d.after(21, 0, "\x01"+self[:1]+counted("Lunch"), "")
+	case "23/19", "23/22", "23/210":
+		return self[:1]
+	case "23/26", "23/28", "23/254":
+		return self
+	case "23/211":
+		return "\xFF"
+	case "33":
+		return "\x04\x00"
+	case "97":
+		return "\x05\xDC\x00"
+	case "101":
+		return "ABCD\x00\x00\x05\xDC\x40\x10\x00\x00\x40\x00\x00\x00\x40\x00"
+
+	case "23/20", "23/63":
+		return me + counted("OLD")
+	case "23/64":
+		return me + counted("OLD") + counted("NEW")
+	case "23/24", "23/74":
+		return d.proved(d.name, "OLD")
+	case "23/75":
+		return d.changing(d.name, "OLD", "NEW")
+	case "23/21":
+		return user("SUPERVISOR")
+	case "23/27":
+		return zeros(4) + user("SUPERVISOR")
+	case "23/50":
+		return "\x00\x31" + user("MADE")
+	case "23/51", "23/53":
+		return me
+	case "23/52":
+		return me + counted("RENAMED")
+	case "23/54", "23/72":
+		return supervisorID
+	case "23/55":
+		return "\xFF\xFF\xFF\xFF" + user("*")
+	case "23/56":
+		return "\x33" + me
+	case "23/57":
+		return me + "\x00\x31" + counted("MADE")
+	case "23/58":
+		return me + counted("ITEM")
+	case "23/59":
+		return me + "\x33" + counted("ITEM")
+	case "23/60":
+		return me + "\xFF\xFF\xFF\xFF" + counted("*")
+	case "23/61":
+		return me + "\x01" + counted("SET")
+	case "23/62":
+		return me + "\x01\x00" + counted("ITEM") + zeros(128)
+	case "23/65":
+		return me + counted("SET") + user("ALICE")
+	case "23/66", "23/67":
+		return me + counted("SET") + user("SUPERVISOR")
+	case "23/76":
+		return "\xFF\xFF\xFF\xFF" + me + counted("SET")
+
+	case "23/100":
+		return "\x00\x03" + counted("MADE") + "\x00" + counted("SYS:SYSTEM")
+	case "23/101", "23/102", "23/107", "23/111", "23/112", "23/125":
+		return d.queue
+	case "23/103":
+		return d.queue + "\x01"
+	case "23/126", "23/129":
+		return d.queue + "\x01\x00\x00\x00"
+	case "23/104", "23/109":
+		return d.queue + d.ticket(ncp.OldJobForm)
+	case "23/121", "23/123":
+		return d.queue + d.ticket(ncp.NewJobForm)
+	case "23/105", "23/106", "23/108", "23/120":
+		return old
+	case "23/122", "23/127", "23/128", "23/135":
+		return d.job
+	case "23/110":
+		return old + "\x01"
+	case "23/130":
+		return d.job + "\x01\x00\x00\x00"
+	case "23/113", "23/124":
+		return d.started(d.queue + "\xFF\xFF")
+	case "23/114":
+		return d.serviced(old + zeros(4))
+	case "23/115", "23/116":
+		return d.serviced(old)
+	case "23/131":
+		return d.serviced(d.job + zeros(4))
+	case "23/132", "23/133":
+		return d.serviced(d.job)
+	case "23/118":
+		return d.queue + supervisorID + self[:1]
+	case "23/134":
+		return d.queue + supervisorID + self
+	case "23/119":
+		return d.queue + zeros(64)
+	case "23/136":
+		return d.started(d.job + d.laser())
+	case "23/137", "23/138":
+		return d.started(d.queue + "\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00")
+
+	case "22/1", "22/17", "22/20", "22/21", "22/23", "22/31", "22/35", "22/45":
+		return d.dir
+	case "22/0":
+		return d.dir + d.dir + sub
+	case "22/2":
+		return d.dir + "\x00\x01" + counted("*")
+	case "22/3", "22/42", "62", "23/244":
+		return d.dir + sub
+	case "22/4":
+		return d.dir + "\x01\x02" + sub
+	case "22/5":
+		return counted("SYS")
+	case "22/10":
+		return d.dir + "\xFF" + counted("MADE")
+	case "22/11", "22/18", "22/19", "22/22", "22/38":
+		return d.dir + "\x00" + sub
+	case "22/12":
+		return d.dir + "\x01" + sub
+	case "22/13", "22/14", "22/43":
+		return d.dir + supervisorID + "\x03" + sub
+	case "22/39":
+		return d.dir + supervisorID + "\x03\x00" + sub
+	case "22/15":
+		return d.dir + sub + counted("RENAMED")
+	case "22/24":
+		return d.call(22, 23, d.dir)
+	case "22/25":
+		return d.dir + "\x1C\x6E\x79\x2D" + supervisorID + "\xFF" + sub
+	case "22/27":
+		return d.dir + "\xFF\xFF\xFF\xFF"
+	case "22/30", "22/40":
+		return d.dir + "\x00\xFF\xFF\xFF\xFF" + shut
+	case "22/37":
+		entry := d.call(22, 30, d.dir+"\x00\xFF\xFF\xFF\xFF"+shut)
+		return d.dir + "\x00" + entry[:4] + "\x02\x00\x00\x00" + entry[4:]
+	case "22/41", "23/14":
+		return "\x00" + supervisorID
+	case "22/46":
+		return d.dir + "\x00\x01" + shut + d.dir + "\x01" + counted("RENAMED")
+	case "22/48", "23/243":
+		return d.call(23, 244, d.dir+sub) + "\x00"
+	case "22/49":
+		return "\x00" + d.dir + "\x00\x01" + shut
+	case "22/50":
+		return supervisorID + d.dir + sub
+	case "23/71":
+		return zeros(3) + supervisorID
+	case "87/5":
+		return "\x00\x00\x06\x80" + zeros(4) + path
+	case "87/10":
+		return "\x00\x00\x06\x80\xFF\xFF\x01\x00" + trusteeSet
+	case "87/11":
+		return "\x00\x00\x01\x00" + trusteeSet
+	case "23/15", "64":
+		return "\xFF\xFF" + d.dir + "\x00" + shut
+	case "23/16":
+		return d.call(23, 15, "\xFF\xFF"+d.dir+"\x00"+shut)[16:] + d.dir + "\x00" + shut
+	case "63":
+		return d.call(62, 0, d.dir+"\x00")[:5] + "\x00" + shut
+	case "59", "61", "66", "71":
+		return d.file
+	case "65", "68":
+		return d.dir + "\x00" + shut
+	case "67", "77":
+		return d.dir + "\x00" + counted("MADE")
+	case "69":
+		return d.dir + "\x00" + shut + d.dir + counted("RENAMED")
+	case "70", "79":
+		return "\x00" + d.dir + "\x00" + shut
+	case "76":
+		return d.dir + "\x00\x01" + shut
+	case "72":
+		return d.file + zeros(4) + "\x02\x00"
+	case "73":
+		return d.file + zeros(4) + "\x00\x02Hi"
+	case "74":
+		return d.file + d.file[1:] + zeros(7) + "\x05\x00\x00\x00\x05"
+	case "75":
+		return d.file + "\x79\x2D\x1C\x6E"
+	}
+	return zeros(least)
+}
+
+// everyCall records one call for each row of the call table, each from a new
+// station. It returns the recording, and the calls that did not succeed.
+func everyCall(t *testing.T) (recording string, refused []string) {
+	calls := server.Calls()
+	down := slices.IndexFunc(calls, func(c server.Call) bool { return c.Function == 23 && c.Subfunction == 211 })
+	calls = slices.Concat(calls[:down], calls[down+1:], calls[down:down+1])
+	return record(t, t.TempDir(), nil, func(s *studio) {
+		s.furnish()
+		for i, call := range calls {
+			d, code := newDesk(s, i, call), strconv.Itoa(int(call.Function))
+			if ncp.SubfunctionOffset(call.Function) != 0 {
+				code += fmt.Sprint("/", call.Subfunction)
+			}
+			if d.try(call.Function, call.Subfunction, d.fieldsFor(code, call.LeastLength)).Code() != 0 {
+				refused = append(refused, code)
+			}
+			if code == "23/203" {
+				d.call(23, 204, "")
+			}
+			if code != "23/211" {
+				d.write(append(ncp.AppendHeader(nil, ncp.DestroyConnection, d.sequence+1, d.connection, 0), 0))
+				d.read()
+			}
+		}
+	}), refused
+}
+
+// malformedReplies returns the calls whose replies Wireshark cannot read, and how many replies it has read.
+func malformedReplies(t *testing.T, recording string) (calls []string, replies int) {
+	out, err := exec.Command("tshark", "-n", "-r", recording, "-Y", "ncp.type == 0x3333 || _ws.malformed", "-T", "fields", "-e", "frame.number", "-e", "ncp.req_frame_num", "-e", "_ws.malformed").Output()
+	check(t, err)
+	verdicts := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		frame, verdict, _ := strings.Cut(line, "\t")
+		verdicts[frame] = verdict
+	}
+	eachPacket(t, recording, func(p *capture.Packet) {
+		verdict, read := verdicts[strconv.Itoa(p.Frame)]
+		pairedWith, malformed, _ := strings.Cut(verdict, "\t")
+		malformed = strings.TrimSpace(malformed)
+		switch {
+		case read && p.Kind == capture.Reply && p.Asked.Type() == ncp.CreateConnection && pairedWith != "" && pairedWith != strconv.Itoa(p.AskedIn):
+			// ncpfs gives 1111 the sequence number 1. Wireshark then takes the reply for that
+			// to an earlier connection's first request, and misses the fields of that.
+		case p.Kind == capture.Reply && !read:
+			t.Errorf("%s: Wireshark sees no reply in frame %d", recording, p.Frame)
+		case p.Kind == capture.Reply:
+			if replies++; malformed != "" && !slices.Contains(calls, layout.Code(p.Asked)) {
+				calls = append(calls, layout.Code(p.Asked))
+			}
+		case malformed != "" && p.Kind != capture.Request:
+			calls = append(calls, fmt.Sprint("frame ", p.Frame))
+		}
+	})
+	return calls, replies
+}
+
+func needTshark(t *testing.T) {
+	if _, err := exec.LookPath("tshark"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("tshark is not installed")
+	}
+}
+
+func TestEveryCall(t *testing.T) {
+	recording, refused := everyCall(t)
+	if alwaysRefused := []string{"22/17", "22/27"}; !slices.Equal(refused, alwaysRefused) {
+		t.Errorf("the calls %v are refused, want only %v: give fieldsFor a request for each new one", refused, alwaysRefused)
+	}
+	t.Run("replays", func(t *testing.T) { play(t, recording, officeSetup, Options{}).mustAgree(t) })
+	t.Run("fits its layout", func(t *testing.T) {
+		eachPacket(t, recording, func(p *capture.Packet) {
+			if p.Kind != capture.Reply {
+				return
+			}
+			if fields := layout.Reply(p.Asked, p.Payload); len(fields) > 0 && fields[len(fields)-1].Name == "rest" {
+				t.Errorf("frame %d: the layout of %s does not cover its reply", p.Frame, layout.Code(p.Asked))
+			}
+		})
+	})
+	t.Run("Wireshark", func(t *testing.T) {
+		needTshark(t)
+		calls, replies := malformedReplies(t, recording)
+		t.Logf("%d replies to %d calls", replies, len(server.Calls()))
+		if len(calls) > 0 {
+			t.Errorf("Wireshark finds the replies to %v malformed", calls)
+		}
+	})
+}
+
+func TestWiresharkReadsTheRecordings(t *testing.T) {
+	needTshark(t)
+	for _, recording := range append(recordings(t), recordOverIP(t)) {
+		if calls, replies := malformedReplies(t, recording); len(calls) > 0 || replies == 0 {
+			t.Errorf("%s: of %d replies, those to %v are malformed", recording, replies, calls)
+		}
+	}
+}
