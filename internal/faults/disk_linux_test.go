@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ncpd/internal/store"
 	"ncpd/ncp"
 )
 
@@ -158,5 +160,29 @@ func TestStoreDamagedUnderARunningServer(t *testing.T) {
 	output, err := s.command("queue", "list").CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "is damaged") || len(s.namesIn(s.folder(queue))) != 1 {
 		t.Errorf("the next command gave %v: %s, or took the job's file", err, output)
+	}
+}
+
+func TestUnreadableRecordStopsTheStartAndChangesNothing(t *testing.T) {
+	s := newSite(t, t.TempDir())
+	s.serve()
+	_, queue := s.supervisor()
+	check(t, s.submit(queue, large("kept")))
+	s.kill()
+	st, err := store.Open(s.store(), 0, slog.New(slog.DiscardHandler))
+	check(t, err)
+	check(t, st.Update(func(tx *store.Tx) error {
+		tx.Put("jobs", store.Key(1), bytes.Repeat([]byte{0xFF}, 40))
+		return nil
+	}))
+	check(t, st.Close())
+	before, err := os.ReadFile(s.store())
+	check(t, err)
+	s.launch()
+	s.until("the server has said why it stops", func() bool { return strings.Contains(s.log(), "damaged") })
+	<-s.ended
+	s.hasLogged(s.store())
+	if after, _ := os.ReadFile(s.store()); !bytes.Equal(after, before) || len(s.namesIn(s.folder(queue))) != 1 {
+		t.Error("the store has changed, or the job's file is gone")
 	}
 }
