@@ -50,7 +50,6 @@ type port struct {
 	withheld    bool
 
 	// The reader's own.
-	arrival     arrival
 	answer      [operationSize + servicesInPacket*serviceSize]byte
 	longAnswers budget
 
@@ -165,11 +164,12 @@ func (r *Router) Run(ctx context.Context) error {
 			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered(), recoveries) })
 		}
 		readers.Go(func() {
-			err := r.read(p)
-			if ctx.Err() == nil {
-				failures[i] = fmt.Errorf("reading %s: %w", p.name, err)
-				stop()
-			}
+			r.serve(p, func(err error) {
+				if ctx.Err() == nil {
+					failures[i] = fmt.Errorf("reading %s: %w", p.name, err)
+					stop()
+				}
+			})
 		})
 	}
 
@@ -185,28 +185,6 @@ func (r *Router) Run(ctx context.Context) error {
 		r.report()
 	}
 	return errors.Join(failures...)
-}
-
-// read dispatches a link's packets until the link gives a final error.
-func (r *Router) read(p *port) error {
-	buf := make([]byte, MaxFrame)
-	for {
-		packet, hop, err := p.link.Read(buf)
-		switch {
-		case errors.Is(err, ErrMalformed):
-			r.drop(dropMalformed)
-		case err != nil:
-			return err
-		case hop.Framing >= framingCount || p.cables[hop.Framing] == nil:
-			r.drop(dropFraming)
-		default:
-			if p.firstHeard.Load() == nil {
-				p.firstHeard.Store(new(time.Now()))
-			}
-			p.arrival = arrival{packet, packet.Source(), p.cables[hop.Framing], hop}
-			r.dispatch(&p.arrival)
-		}
-	}
 }
 
 // An arrival is a packet and the way that it came.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/mdlayher/packet"
 	"github.com/vishvananda/netlink"
@@ -19,28 +18,19 @@ import (
 )
 
 // A packetSocket is an AF_PACKET socket for one interface index and MAC address.
-// It makes its own system calls, from functions made once, since packet.Conn's
-// ReadFrom and WriteTo allocate.
+// Package packet opens it, but it makes its own system calls, since
+// packet.Conn's ReadFrom and WriteTo allocate.
 type packetSocket struct {
-	conn     *packet.Conn
-	raw      syscall.RawConn
 	index    int
 	node     ipx.Node
 	closed   atomic.Bool
 	replaced chan struct{} // closed when the card has a newer socket
 
-	in struct { // the reader's own
-		call func(fd uintptr) bool
-		buf  []byte
-		n    int
-		err  error
-	}
-	out struct {
-		sync.Mutex // guards frame and err
-		call       func(fd uintptr) bool
-		frame      []byte
-		err        error
-	}
+	// Each lock also keeps the socket open during its system call.
+	inMu  sync.Mutex // guards in
+	in    receiver
+	outMu sync.Mutex // guards frame
+	frame []byte
 }
 
 func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
@@ -50,54 +40,65 @@ func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
 		return nil, err
 	}
 	// No other protocol hears all four framings, or frames that leave this host.
-	s.conn, err = packet.Listen(&net.Interface{Index: s.index}, packet.Raw, unix.ETH_P_ALL, &packet.Config{Filter: filter})
+	conn, err := packet.Listen(&net.Interface{Index: s.index}, packet.Raw, unix.ETH_P_ALL, &packet.Config{Filter: filter})
 	if errors.Is(err, os.ErrPermission) {
 		program, _ := os.Executable()
 		return nil, fmt.Errorf("opening %s needs CAP_NET_RAW (%w): run sudo setcap cap_net_raw+ep %q", attrs.Name, os.ErrPermission, program)
 	} else if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", attrs.Name, err)
 	}
-	if s.raw, err = s.conn.SyscallConn(); err != nil {
-		s.conn.Close()
+	fd, err := leavePoller(conn)
+	if err != nil {
 		return nil, err
 	}
-	// The default size only loses more of a burst.
-	_ = s.raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RCVBUF, socketBuffer) })
-
-	s.in.call = func(fd uintptr) bool {
-		s.in.n, s.in.err = unix.Read(int(fd), s.in.buf)
-		return !errors.Is(s.in.err, unix.EAGAIN)
-	}
-	s.out.call = func(fd uintptr) bool {
-		_, s.out.err = unix.Write(int(fd), s.out.frame)
-		return true // a full queue loses the frame rather than stall the sender
+	_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, socketBuffer) // the default size only loses more of a burst
+	if err := s.in.init(fd); err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
 	}
 	return s, nil
 }
 
-func (s *packetSocket) read(buf []byte) (int, error) {
-	s.in.buf = buf
-	if err := s.raw.Read(s.in.call); err != nil {
+// leavePoller closes conn, and returns a descriptor of its socket that Go's poller does not watch.
+func leavePoller(conn *packet.Conn) (fd int, err error) {
+	defer conn.Close()
+	raw, err := conn.SyscallConn()
+	if err != nil {
 		return 0, err
 	}
-	return s.in.n, s.in.err
+	controlErr := raw.Control(func(own uintptr) { fd, err = unix.FcntlInt(own, unix.F_DUPFD_CLOEXEC, 0) })
+	return fd, errors.Join(controlErr, err)
 }
 
-func (s *packetSocket) write(p ipx.Packet, to ipx.Hop) error {
-	s.out.Lock()
-	defer s.out.Unlock()
-	s.out.frame = ipx.AppendFrame(s.out.frame[:0], ipx.Frame{Framing: to.Framing, Destination: to.Node, Source: s.node, Packet: p})
-	if err := s.raw.Write(s.out.call); err != nil {
-		return err
+func (s *packetSocket) read(buf []byte) (int, error) {
+	s.inMu.Lock()
+	defer s.inMu.Unlock()
+	if s.closed.Load() {
+		return 0, net.ErrClosed
 	}
-	return s.out.err
+	return s.in.read(buf)
+}
+
+// write loses the frame if the queue is full, rather than stall the sender.
+func (s *packetSocket) write(p ipx.Packet, to ipx.Hop) error {
+	s.outMu.Lock()
+	defer s.outMu.Unlock()
+	if s.closed.Load() {
+		return net.ErrClosed
+	}
+	s.frame = ipx.AppendFrame(s.frame[:0], ipx.Frame{Framing: to.Framing, Destination: to.Node, Source: s.node, Packet: p})
+	return unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
 }
 
 func (s *packetSocket) close() error {
 	if s.closed.Swap(true) {
 		return nil
 	}
-	return s.conn.Close()
+	err := s.in.interrupt()
+	s.inMu.Lock()
+	defer s.inMu.Unlock()
+	s.outMu.Lock()
+	defer s.outMu.Unlock()
+	return errors.Join(err, unix.Close(s.in.fd), unix.Close(s.in.wake))
 }
 
 // frameFilter has the kernel pass only IPX frames that are for node or for
