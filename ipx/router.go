@@ -110,7 +110,7 @@ func (r *Router) addPort(configured Port) {
 // sockets are the router's own.
 //
 // h runs on the goroutine that reads the packet's link, so it holds that link
-// up, and calls for different links overlap. payload is valid until h returns.
+// up, for a few milliseconds at most. Calls overlap. payload is valid until h returns.
 func (r *Router) Handle(socket Socket, h func(from Station, payload []byte)) {
 	r.handlers[socket] = h
 }

@@ -113,7 +113,7 @@ func (c *conn) receiveBurst(from peer, h ncp.BurstHeader, rest ncp.Reader) (take
 		return false
 	}
 	if len(b.gaps) == 0 {
-		c.transfer(b)
+		c.unlocked(func() { c.transfer(b) })
 		b.receiving, b.answered = false, true
 		c.sendReply(b)
 	} else if h.Flags&ncp.BurstEnd != 0 {

@@ -39,7 +39,7 @@ type conn struct {
 
 	mu           sync.Mutex // guards the fields down to the blank line, and the rest unless busy
 	last         [ncp.RequestHeaderSize]byte
-	busy         bool // the last request is being worked on outside the loop
+	busy         bool // the last request is being worked on
 	ending       bool
 	reconnecting bool // a new connection is to take the slot
 	lastHeard    time.Time
@@ -49,6 +49,8 @@ type conn struct {
 
 	// These belong to the running call.
 	call       *call // nil if the request has no row
+	leftLoop   bool
+	slowDisk   int // how many further reads and writes are to leave the loop
 	began      time.Time
 	request    []byte // a copy, once the call has left the loop
 	traced     string // the request in words, if calls are traced
@@ -128,22 +130,25 @@ func (c *conn) start(packet ncp.Header) {
 	}
 	if c.call, c.began = row, c.lastHeard; err == nil {
 		err = errMustWait
-		if row.flags&waits == 0 {
-			err = c.run(fields)
+		if row.flags&waits == 0 && (row.flags&transfers == 0 || c.slowDisk == 0) {
+			c.unlocked(func() { err = c.run(fields) })
 		}
+	}
+	if c.ending {
+		return
 	}
 	if !errors.Is(err, errMustWait) {
 		c.finish(err)
 		return
 	}
-	c.request, c.busy = append(c.request[:0], fields...), true
+	c.request, c.busy, c.leftLoop = append(c.request[:0], fields...), true, true
 	c.running.Add(1)
 	started := c.server.leaveLoop(func() {
 		defer c.running.Done()
 		err := c.resume()
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.busy = false
+		c.busy, c.leftLoop = false, false
 		if !c.ending {
 			c.finish(err)
 		}
@@ -151,6 +156,18 @@ func (c *conn) start(packet ncp.Header) {
 	if !started {
 		c.running.Done()
 	}
+}
+
+// unlocked runs f in the loop, without c.mu, which the caller holds. Should f
+// hang, the link gets another reader, and that must not hang on this connection too.
+func (c *conn) unlocked(f func()) {
+	c.busy = true
+	c.running.Add(1)
+	c.mu.Unlock()
+	f()
+	c.mu.Lock()
+	c.running.Done()
+	c.busy = false
 }
 
 func (c *conn) resume() error {
@@ -162,7 +179,7 @@ func (c *conn) resume() error {
 }
 
 // inLoop reports whether the running call holds up its link.
-func (c *conn) inLoop() bool { return !c.busy }
+func (c *conn) inLoop() bool { return !c.leftLoop }
 
 func (c *conn) run(fields []byte) (err error) {
 	defer func() {
@@ -194,11 +211,22 @@ func (c *conn) finish(err error) {
 	}
 	c.send()
 	if c.call != nil {
-		c.server.count(c.call, ncp.Header(c.out).Code(), time.Since(c.began))
+		c.noteTime(time.Since(c.began))
 	}
 	if then := c.afterReply; then != nil {
 		c.afterReply = nil
 		then()
+	}
+}
+
+func (c *conn) noteTime(took time.Duration) {
+	const slow, cautiousCalls = time.Millisecond, 8
+	c.server.count(c.call, ncp.Header(c.out).Code(), took)
+	if c.call.flags&transfers == 0 {
+		return
+	}
+	if c.slowDisk = max(c.slowDisk-1, 0); took > slow {
+		c.slowDisk = cautiousCalls
 	}
 }
 
