@@ -2,7 +2,7 @@
 // jobs, and their storage. It is a part of the ncpd server: programs reach a
 // queue through package client.
 //
-// Every change runs on the store's committer, so the rules never race. Work on
+// The store runs one change at a time, so the rules never race. Work on
 // files happens before or after it, and start-up repairs what a crash left
 // between the two. A refusal is the [ncp.Code] that NetWare would give.
 package qms

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -16,12 +17,14 @@ var errClosed = errors.New("the server is shutting down")
 
 // A Tx is one change in the making.
 type Tx struct {
-	change  func(*Tx) error
-	done    chan error
-	writes  []write
-	undo    []func()
-	publish []func()
-	after   []func()
+	change    func(*Tx) error
+	err       error
+	dependent bool      // it has seen a change that is not yet on disk
+	turn      chan bool // nil unless it is in line; true if it is to commit, and closed when that is done
+	writes    []write
+	undo      []func()
+	publish   []func()
+	after     []func()
 }
 
 type write struct {
@@ -57,18 +60,20 @@ func (tx *Tx) rollBack() {
 	tx.writes, tx.undo, tx.publish, tx.after = nil, nil, nil, nil
 }
 
-// Update runs a change on the committer, and returns when it is on disk and
-// visible. If the change returns an error, none of it happens. Everyone waits
-// while it runs, so it does no I/O. A change that writes nothing costs no sync.
+// Update runs a change, and returns when it is on disk and visible. If the
+// change returns an error, none of it happens. Other changes wait while it runs,
+// so it does no I/O. One that writes nothing, and has seen nothing that is yet
+// to be written, waits for no sync.
 func (s *Store) Update(change func(*Tx) error) error {
-	tx := &Tx{change: change, done: make(chan error, 1)}
-	select {
-	case s.changes <- tx:
-	case <-s.stop:
-		return errClosed
-	}
-	if err := <-tx.done; err != nil {
+	tx := &Tx{change: change}
+	if err := s.begin(tx); err != nil {
 		return err
+	}
+	if tx.turn != nil && <-tx.turn {
+		s.commit()
+	}
+	if tx.err != nil {
+		return tx.err
 	}
 	for _, f := range tx.after {
 		f()
@@ -76,49 +81,70 @@ func (s *Store) Update(change func(*Tx) error) error {
 	return nil
 }
 
-func (s *Store) commitLoop() {
-	defer close(s.stopped)
-	for {
-		select {
-		case first := <-s.changes:
-			s.commit(s.gather(first))
-		case <-s.stop:
-			return
-		}
+// begin runs the change, and either publishes it or puts it in line.
+func (s *Store) begin(tx *Tx) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failure != nil {
+		return s.failure
+	}
+	if s.closing {
+		return errClosed
+	}
+	if tx.err = tx.run(); tx.err != nil {
+		tx.rollBack()
+	}
+	// A refusal that rests on an earlier change waits for that one's sync too.
+	if len(tx.writes) == 0 && !tx.dependent {
+		s.publish(tx)
+		return nil
+	}
+	tx.turn = make(chan bool, 1)
+	if s.line = append(s.line, tx); len(s.line) == 1 {
+		s.committing.Add(1)
+		tx.turn <- true
+	}
+	return nil
+}
+
+// commit is run by the first in line, for itself and those that wait already.
+// It never waits for more. It then hands the task to the next.
+func (s *Store) commit() {
+	s.mu.Lock()
+	batch, failure := s.line[:min(len(s.line), maxBatch)], s.failure
+	s.mu.Unlock()
+	var err error
+	if failure == nil && slices.ContainsFunc(batch, func(tx *Tx) bool { return len(tx.writes) > 0 }) {
+		err = s.writeAll(batch)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		// What reached the disk is unknown now, so nothing may be built on it.
+		s.failure = fmt.Errorf("the store could not be written and refuses all changes: %w: free or repair the disk, then restart ncpd", err)
+		s.log.Error(s.failure.Error())
+	}
+	if s.failure == nil {
+		s.publish(batch...)
+	}
+	for _, tx := range batch {
+		tx.err = cmp.Or(s.failure, tx.err)
+		close(tx.turn)
+	}
+	if s.line = slices.Delete(s.line, 0, len(batch)); len(s.line) > 0 {
+		s.line[0].turn <- true
+	} else {
+		s.committing.Done()
 	}
 }
 
-// gather takes the changes that are waiting already; it never waits for more.
-func (s *Store) gather(first *Tx) []*Tx {
-	batch := []*Tx{first}
-	for len(batch) < maxBatch {
-		select {
-		case tx := <-s.changes:
-			batch = append(batch, tx)
-		default:
-			return batch
-		}
-	}
-	return batch
-}
-
-func (s *Store) commit(batch []*Tx) {
-	// A refusal may rest on an earlier change of the batch, so it too waits for the sync.
-	refusals := make([]error, len(batch))
-	failure := s.failed()
-	if failure == nil {
-		for i, tx := range batch {
-			if refusals[i] = tx.run(); refusals[i] != nil {
-				tx.rollBack()
-			}
-		}
-		failure = s.writeAndPublish(batch)
-	}
-	for i, tx := range batch {
-		if failure != nil {
-			tx.done <- failure
-		} else {
-			tx.done <- refusals[i]
+// publish needs s.mu.
+func (s *Store) publish(batch ...*Tx) {
+	s.published.Lock()
+	defer s.published.Unlock()
+	for _, tx := range batch {
+		for _, publish := range tx.publish {
+			publish()
 		}
 	}
 }
@@ -130,27 +156,6 @@ func (tx *Tx) run() (err error) {
 		}
 	}()
 	return tx.change(tx)
-}
-
-func (s *Store) writeAndPublish(batch []*Tx) error {
-	var err error
-	if slices.ContainsFunc(batch, func(tx *Tx) bool { return len(tx.writes) > 0 }) {
-		err = s.writeAll(batch)
-	}
-	s.published.Lock()
-	defer s.published.Unlock()
-	if err != nil {
-		// What reached the disk is unknown now, so nothing may be built on it.
-		s.failure = fmt.Errorf("the store could not be written and refuses all changes: %w: free or repair the disk, then restart ncpd", err)
-		s.log.Error(s.failure.Error())
-		return s.failure
-	}
-	for _, tx := range batch {
-		for _, publish := range tx.publish {
-			publish()
-		}
-	}
-	return nil
 }
 
 func (s *Store) writeToFile(batch []*Tx) error {

@@ -161,6 +161,28 @@ func TestAChangeInMemoryCostsNoSync(t *testing.T) {
 	})
 }
 
+func TestOnlyWhatRestsOnASyncWaitsForIt(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		names := NewMap[string, int](d.Store, nil)
+		set := func(name string) func(*Tx) error {
+			return func(tx *Tx) error {
+				names.Set(tx, name, 2)
+				return nil
+			}
+		}
+		d.begin(claim(names, "x", 1))
+		same, other := d.begin(set("x")), d.begin(set("y"))
+		if y, _ := names.Get(nil, "y"); len(same) > 0 || len(other) == 0 || y != 2 {
+			t.Errorf("during the sync: %d and %d answers, and y is %d", len(same), len(other), y)
+		}
+		d.finish(nil)
+		check(t, <-same)
+		if x, _ := names.Get(nil, "x"); x != 2 || len(d.batches) != 1 {
+			t.Errorf("x is %d after %d writes", x, len(d.batches))
+		}
+	})
+}
+
 func TestAFailedSyncEndsAllChanges(t *testing.T) {
 	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
 		names := NewMap(d.Store, map[string]int{"old": 1})
@@ -170,7 +192,7 @@ func TestAFailedSyncEndsAllChanges(t *testing.T) {
 			t.Error("a change ran after the failure")
 			return nil
 		})
-		for _, err := range []error{<-lost, <-waiting, later, d.failed()} {
+		for _, err := range []error{<-lost, <-waiting, later} {
 			wantMessage(t, err, syscall.ENOSPC.Error(), "refuses all changes", "restart ncpd")
 		}
 		if got := names.Values(); !slices.Equal(got, []int{1}) {

@@ -11,12 +11,13 @@ import (
 type Map[K comparable, V any] struct {
 	store     *Store
 	published map[K]V          // guarded by store.published
-	pending   map[K]pending[V] // the committer's alone
+	pending   map[K]pending[V] // guarded by store.mu
 }
 
 type pending[V any] struct {
 	value   V
 	present bool
+	owner   *Tx
 }
 
 // NewMap returns a Map that takes over the loaded entries, which may be nil.
@@ -31,6 +32,7 @@ func NewMap[K comparable, V any](s *Store, loaded map[K]V) *Map[K, V] {
 func (m *Map[K, V]) Get(tx *Tx, key K) (V, bool) {
 	if tx != nil {
 		if p, ok := m.pending[key]; ok {
+			tx.dependent = tx.dependent || p.owner != tx
 			return p.value, p.present
 		}
 	}
@@ -48,14 +50,14 @@ func (m *Map[K, V]) Values() []V {
 }
 
 // Set gives a key a value.
-func (m *Map[K, V]) Set(tx *Tx, key K, value V) { m.stage(tx, key, pending[V]{value, true}) }
+func (m *Map[K, V]) Set(tx *Tx, key K, value V) { m.stage(tx, key, pending[V]{value, true, tx}) }
 
 // Delete removes a key.
-func (m *Map[K, V]) Delete(tx *Tx, key K) { m.stage(tx, key, pending[V]{}) }
+func (m *Map[K, V]) Delete(tx *Tx, key K) { m.stage(tx, key, pending[V]{owner: tx}) }
 
 func (m *Map[K, V]) stage(tx *Tx, key K, next pending[V]) {
 	before, wasPending := m.pending[key]
-	m.pending[key] = next
+	m.pending[key], tx.dependent = next, tx.dependent || wasPending && before.owner != tx
 	tx.undo = append(tx.undo, func() {
 		if wasPending {
 			m.pending[key] = before
@@ -64,7 +66,9 @@ func (m *Map[K, V]) stage(tx *Tx, key K, next pending[V]) {
 		}
 	})
 	tx.OnPublish(func() {
-		delete(m.pending, key)
+		if m.pending[key].owner == tx {
+			delete(m.pending, key)
+		}
 		if next.present {
 			m.published[key] = next.value
 		} else {

@@ -1,10 +1,10 @@
 // Package store is the one bbolt file and the one committer that writes it.
 //
 // Services keep their state in memory, in [Map] values, and answer reads from
-// there. A change is a function that the committer runs: it sees the changes
-// before it, and says what to set in memory and what to write. The committer
-// writes all waiting changes in one transaction and lets readers see them only
-// after the sync.
+// there. A change is a function, run one at a time: it sees the changes before
+// it, and says what to set in memory and what to write. The first that waits is
+// the committer: it writes all waiting changes in one transaction, and lets
+// readers see them only after the sync.
 package store
 
 import (
@@ -35,17 +35,19 @@ var ErrInUse = errors.New("the store is in use by another ncpd")
 // A Bucket is a named table in the file.
 type Bucket string
 
-// A Store is an open file and its committer.
+// A Store is an open file.
 type Store struct {
-	db      *bbolt.DB
-	log     *slog.Logger
-	changes chan *Tx
-	stop    chan struct{}
-	stopped chan struct{}
-	damage  atomic.Pointer[error] // set once bbolt has faulted
+	db     *bbolt.DB
+	log    *slog.Logger
+	damage atomic.Pointer[error] // set once bbolt has faulted
 
-	published sync.RWMutex // guards every Map's published side, and failure
-	failure   error
+	mu         sync.Mutex     // guards the fields below and every Map's pending side; held while a change runs
+	line       []*Tx          // changes that have run and are not yet on disk
+	committing sync.WaitGroup // 1 while there is a line
+	closing    bool
+	failure    error // why the store refuses changes
+
+	published sync.RWMutex // guards every Map's published side; taken after mu
 
 	writeAll func([]*Tx) error // tests make it fail or wait
 }
@@ -61,12 +63,11 @@ func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error)
 	if err != nil {
 		return nil, cannotOpen(path, err)
 	}
-	s := &Store{db: db, log: log, changes: make(chan *Tx), stop: make(chan struct{}), stopped: make(chan struct{})}
+	s := &Store{db: db, log: log}
 	s.writeAll = s.writeToFile
 	if err := s.checkFormat(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
-	go s.commitLoop()
 	return s, nil
 }
 
@@ -95,18 +96,13 @@ func (s *Store) checkFormat() error {
 	return nil
 }
 
-// Close finishes the commit in progress and closes the file.
+// Close finishes the changes that are in line, and closes the file.
 func (s *Store) Close() error {
-	close(s.stop)
-	<-s.stopped
+	s.mu.Lock()
+	s.closing = true
+	s.mu.Unlock()
+	s.committing.Wait()
 	return s.guarded(s.db.Close)
-}
-
-// failed returns why the store refuses changes, or nil.
-func (s *Store) failed() error {
-	s.published.RLock()
-	defer s.published.RUnlock()
-	return s.failure
 }
 
 // Read returns a copy of a committed value, or nil if there is none.
