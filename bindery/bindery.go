@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -35,8 +34,7 @@ type Bindery struct {
 	onDelete []func(*store.Tx, Object)
 	learned  learned
 
-	scanMu  sync.RWMutex // guards ordered
-	ordered []*object    // the committed objects, by ID
+	index scanIndex
 }
 
 // Open loads the bindery, or makes a new one with SUPERVISOR, who has no
@@ -66,17 +64,18 @@ func Open(s *store.Store, serverName string) (*Bindery, error) {
 func (b *Bindery) load() error {
 	objects := map[ncp.ObjectID]*object{}
 	names := map[Ref]ncp.ObjectID{}
+	var ordered []*object
 	err := b.store.Each(objectBucket, func(_, record []byte) error {
 		o := &object{}
 		if err := store.Decode(record, o.fields); err != nil {
 			return err
 		}
 		objects[o.ID], names[o.Ref()] = o, o.ID
-		b.ordered = append(b.ordered, o)
+		ordered = append(ordered, o)
 		return nil
 	})
 	holders := map[ncp.ObjectID][]ncp.ObjectID{}
-	for _, o := range b.ordered {
+	for _, o := range ordered {
 		for i := range o.properties {
 			p := &o.properties[i]
 			// A member that was dynamic went with the last run.
@@ -86,6 +85,7 @@ func (b *Bindery) load() error {
 			}
 		}
 	}
+	b.index.load(ordered)
 	b.objects, b.names = store.NewMap(b.store, objects), store.NewMap(b.store, names)
 	b.holders, b.count = store.NewMap(b.store, holders), store.NewValue(b.store, len(objects))
 	return err
@@ -125,27 +125,10 @@ func (b *Bindery) Change(caller ncp.ObjectID, f func(Editor) error) error {
 
 // save replaces an object with a changed copy.
 func (e Editor) save(o *object) {
+	old, _ := e.b.objects.Get(e.tx, o.ID)
 	e.b.objects.Set(e.tx, o.ID, o)
-	e.tx.OnPublish(func() { e.b.reorder(o.ID, o) })
+	e.tx.OnPublish(func() { e.b.index.replace(old, o) })
 	if o.Flags&dynamic == 0 {
 		e.tx.Put(objectBucket, store.Key(o.ID), store.Encode(o.static().fields))
 	}
-}
-
-// reorder puts an object in the scan order or, if o is nil, takes it out.
-func (b *Bindery) reorder(id ncp.ObjectID, o *object) {
-	b.scanMu.Lock()
-	defer b.scanMu.Unlock()
-	switch at, found := b.position(id); {
-	case o == nil:
-		b.ordered = slices.Delete(b.ordered, at, at+1)
-	case found:
-		b.ordered[at] = o
-	default:
-		b.ordered = slices.Insert(b.ordered, at, o)
-	}
-}
-
-func (b *Bindery) position(id ncp.ObjectID) (int, bool) {
-	return slices.BinarySearchFunc(b.ordered, id, func(o *object, id ncp.ObjectID) int { return cmp.Compare(o.ID, id) })
 }

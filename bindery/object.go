@@ -139,18 +139,10 @@ func (v View) Scan(after ncp.ObjectID, pattern Ref) (Object, error) {
 func (v View) scanOwn(after ncp.ObjectID, pattern Ref) *object {
 	// The level is fetched first: publishing takes the two locks in the other order.
 	general := v.levelOn(0)
-	v.b.scanMu.RLock()
-	defer v.b.scanMu.RUnlock()
-	first, _ := v.b.position(after + 1)
-	for _, o := range v.b.ordered[first:] {
-		if pattern.Type != ncp.AnyType && pattern.Type != o.Type || !pattern.Name.matches(o.Name) {
-			continue
-		}
-		if need := o.Security.read(); general >= need || o.ID == v.caller && need <= itself {
-			return o
-		}
-	}
-	return nil
+	return v.b.index.first(after, &pattern, func(o *object) bool {
+		need := o.Security.read()
+		return general >= need || o.ID == v.caller && need <= itself
+	})
 }
 
 // Create makes an object with no properties. A workgroup manager may make users
@@ -241,7 +233,7 @@ func (e Editor) Delete(ref Ref) error {
 	e.b.objects.Delete(e.tx, o.ID)
 	e.b.names.Delete(e.tx, ref)
 	e.b.count.Set(e.tx, e.b.count.Get(e.tx)-1)
-	e.tx.OnPublish(func() { e.b.reorder(o.ID, nil) })
+	e.tx.OnPublish(func() { e.b.index.replace(o, nil) })
 	e.tx.Delete(objectBucket, store.Key(o.ID))
 	e.leaveAllSets(o.ID)
 	return nil

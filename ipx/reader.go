@@ -95,18 +95,26 @@ func (r *Router) read(p *port, loop *reading) error {
 			if p.firstHeard.Load() == nil {
 				p.firstHeard.Store(new(time.Now()))
 			}
-			step := loop.steps.Add(1)
-			if !loop.watched.Load() {
-				loop.watched.Store(true)
-				select {
-				case loop.traffic <- struct{}{}:
-				default:
-				}
-			}
-			*in = arrival{packet, packet.Source(), p.cables[hop.Framing], hop}
-			if r.dispatch(in); !loop.steps.CompareAndSwap(step, step+1) {
+			*in = arrival{packet, packet.Source(), p.cables[hop.Framing], hop, loop}
+			if r.dispatch(in); in.loop == nil {
 				return nil
 			}
 		}
+	}
+}
+
+// handOver runs a socket's handler, during which the link may be taken over.
+func (in *arrival) handOver(handle func(Station, []byte)) {
+	loop, from := in.loop, in.caller()
+	step := loop.steps.Add(1)
+	if !loop.watched.Load() {
+		loop.watched.Store(true)
+		select {
+		case loop.traffic <- struct{}{}:
+		default:
+		}
+	}
+	if handle(from, in.packet.Payload()); !loop.steps.CompareAndSwap(step, step+1) {
+		in.loop = nil
 	}
 }

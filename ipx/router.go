@@ -193,6 +193,7 @@ type arrival struct {
 	source Addr // as it came
 	cable  *cable
 	hop    Hop
+	loop   *reading // nil once another goroutine reads the link
 }
 
 // onCable reports whether the packet is the neighbour's own, not one that it routed.
@@ -252,6 +253,6 @@ func (r *Router) deliver(in *arrival, socket Socket) {
 	case handle == nil:
 		r.drop(dropSocket)
 	default:
-		handle(in.caller(), in.packet.Payload())
+		in.handOver(handle)
 	}
 }

@@ -67,6 +67,11 @@ func (s *Set) OpenFolder(path string) (*os.Root, error) {
 	if err != nil {
 		return nil, err
 	}
+	if host, known := s.queueHosts.Load(p); known {
+		if folder, err := p.v.root.OpenRoot(host.(string)); err == nil {
+			return folder, nil
+		}
+	}
 	host, err := p.v.ensureDirectory(p)
 	if err == nil && !p.v.records.get(p).queue {
 		p.v.change.Lock()
@@ -76,6 +81,7 @@ func (s *Set) OpenFolder(path string) (*os.Root, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.queueHosts.Store(p, host)
 	folder, err := p.v.root.OpenRoot(host)
 	return folder, p.v.refusal(err, ncp.ErrBadPath)
 }
@@ -87,7 +93,7 @@ func (s *Set) RemoveFolder(path string) error {
 	if err != nil {
 		return err
 	}
-	if p.IsTop() {
+	if s.queueHosts.Delete(p); p.IsTop() {
 		return ncp.ErrNoDeleteRights
 	}
 	p.v.change.Lock()

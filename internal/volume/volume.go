@@ -41,6 +41,8 @@ type Config struct {
 
 // A Set is a server's volumes.
 type Set struct {
+	queueHosts sync.Map // from a Path that OpenFolder found to its host path; each job opens it twice
+
 	volumes []*volume
 	numbers directoryNumbers
 	bindery *bindery.Bindery
