@@ -48,6 +48,9 @@ const (
 	ErrOutOfDirHandles   Code = 0x9D
 	ErrBadDirName        Code = 0x9E
 	ErrDirectoryNotEmpty Code = 0xA0
+	ErrBadDataStream     Code = 0xBE
+	ErrBadNameSpace      Code = 0xBF
+	ErrNoSuchTrustee     Code = 0xFE
 )
 
 // Codes of locks and semaphores.
@@ -100,6 +103,7 @@ const (
 	ErrBadName                Code = 0xEF
 	ErrWildcard               Code = 0xF0
 	ErrBadSecurity            Code = 0xF1
+	ErrNoObjectReadRights     Code = 0xF2
 	ErrNoObjectRenameRights   Code = 0xF3
 	ErrNoObjectDeleteRights   Code = 0xF4
 	ErrNoObjectCreateRights   Code = 0xF5
@@ -147,6 +151,8 @@ var codeText = map[Code]string{
 	ErrBadDirName:             "bad directory name",
 	0x9F:                      "the directory is in use",
 	ErrDirectoryNotEmpty:      "the directory is not empty",
+	ErrBadDataStream:          "no such data stream",
+	ErrBadNameSpace:           "no such name space",
 	ErrRangeLocked:            "another station has locked that part of the file",
 	ErrLockedOut:              "locked out, after too many wrong passwords",
 	ErrPasswordTooShort:       "the new password is too short",
@@ -175,7 +181,7 @@ var codeText = map[Code]string{
 	ErrBadName:                "bad name",
 	ErrWildcard:               "wildcards are not allowed",
 	ErrBadSecurity:            "bad security level",
-	0xF2:                      "no right to read the object",
+	ErrNoObjectReadRights:     "no right to read the object",
 	ErrNoObjectRenameRights:   "no right to rename the object",
 	ErrNoObjectDeleteRights:   "no right to delete the object",
 	ErrNoObjectCreateRights:   "no right to create objects",

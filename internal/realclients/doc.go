@@ -9,6 +9,7 @@
 //	programs/NEWQ.EXE    a NOVLIB 2.1 program: it logs in, creates the queue NEWQ, adds
 //	                     SYS:PUBLIC\HELLO.TXT on user hold, reads the job and releases it
 //	programs/NOVALL.EXE  one that calls NOVLIB's bindery, queue, job and capture functions
+//	programs/NOVDIR.EXE  one that calls its directory, file, volume and trustee functions
 //	ncpfs/run            `run TOOL ARG...` runs a tool of ncpfs 2.2.6 over IPX in Ethernet II,
 //	                     on the interface IPXSHIM_IF, whose network is IPXSHIM_NET;
 //	                     IPXSHIM_STATE names a scratch file that the tools share

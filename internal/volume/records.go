@@ -107,9 +107,6 @@ func loadRecords(config Config, volume string) (*records, error) {
 }
 
 func (r *records) exists(tx *store.Tx, id ncp.ObjectID) bool {
-	if r.bindery == nil {
-		return false
-	}
 	_, err := r.bindery.In(tx, ncp.Supervisor).Get(id)
 	return err == nil
 }

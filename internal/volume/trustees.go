@@ -180,9 +180,6 @@ func (s *Set) EnsureMail(user ncp.ObjectID) error {
 
 // providePublic lets EVERYONE read SYS:PUBLIC, on the first run.
 func (s *Set) providePublic() error {
-	if s.bindery == nil {
-		return nil
-	}
 	everyone, err := s.bindery.As(ncp.Supervisor).Find(bindery.Ref{Type: ncp.TypeGroup, Name: bindery.NameOf("EVERYONE")})
 	if err != nil {
 		return nil //nolint:nilerr // the operator has deleted the group

@@ -96,9 +96,7 @@ func (s *Set) mountAll(config Config) error {
 		}
 	}
 	for _, v := range s.volumes {
-		if s.bindery != nil {
-			s.bindery.OnDelete(v.records.forgetObject)
-		}
+		s.bindery.OnDelete(v.records.forgetObject)
 	}
 	return s.providePublic()
 }

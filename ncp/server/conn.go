@@ -43,6 +43,7 @@ type conn struct {
 	ending       bool
 	reconnecting bool // a new connection is to take the slot
 	lastHeard    time.Time
+	doubted      bool // its node has connected again by another way
 	polls        int
 	recent       recentRequests
 	working      [ncp.ReplyHeaderSize]byte

@@ -248,3 +248,23 @@ func TestStrangerGivesWayWhenTheTableIsFull(t *testing.T) {
 		}
 	})
 }
+
+func TestRestartedStationsOldConnectionGoesSoon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		dead, alive := r.at(1), r.at(2)
+		for _, old := range []*testStation{dead, alive} {
+			again := r.station()
+			again.address = old.address
+			again.address.Network++ // which makes it another peer
+			again.exchange(again.packet(ncp.CreateConnection, 0))
+			<-old.signals
+		}
+		r.connection(uint32(alive.number)).heard()
+		time.Sleep((maxPolls + 1) * time.Second)
+		if _ = dead.code(20); dead.status != ncp.StatusBadConnection || len(alive.signals) > 0 {
+			t.Errorf("the dead one's status is %02X, and the live one was asked %d more times", dead.status, len(alive.signals))
+		}
+		alive.must(20)
+	})
+}

@@ -21,6 +21,7 @@ func (s *Server) connect(from peer, h ncp.Header) {
 			s.refuse(from, h, ncp.ErrNoFreeSlot, ncp.StatusNoConnection)
 			return
 		}
+		s.doubtPredecessors(from)
 		s.install(newConn(s, number, from, h))
 		return
 	}
@@ -51,6 +52,24 @@ func (s *Server) freeSlot() uint16 {
 		}
 	}
 	return 0
+}
+
+// doubtPredecessors hurries the watchdog on connections from a new peer's node
+// that came another way. An emulator that restarts is a new peer, and would find
+// its files locked by its former self. A station that is alive simply answers.
+func (s *Server) doubtPredecessors(next peer) {
+	for c := range s.connections {
+		old := c.peer.station
+		if next.endpoint.IsValid() || old.Addr.Node != next.station.Addr.Node || old.Place().Link != next.station.Place().Link || c.peer.machine() == next.machine() {
+			continue
+		}
+		c.mu.Lock()
+		if !c.doubted && !c.ending {
+			c.doubted = true
+			c.watchdog.Reset(0)
+		}
+		c.mu.Unlock()
+	}
 }
 
 // evictStranger ends the longest silent of the connections that never logged
@@ -161,7 +180,7 @@ func (c *conn) heard() {
 }
 
 // noteHeard needs c.mu.
-func (c *conn) noteHeard() { c.lastHeard, c.polls = time.Now(), 0 }
+func (c *conn) noteHeard() { c.lastHeard, c.polls, c.doubted = time.Now(), 0, false }
 
 // watch is the watchdog. Requests only note their time, so that the timer need
 // not be touched for each of them.
@@ -169,15 +188,19 @@ func (c *conn) watch() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	config := &c.server.config
+	patience, interval := config.FirstPoll, config.PollInterval
+	if c.doubted {
+		patience, interval = 0, time.Second
+	}
 	switch silence := time.Since(c.lastHeard); {
 	case c.ending || c.server.stopping.Load():
-	case silence < config.FirstPoll:
-		c.watchdog.Reset(config.FirstPoll - silence)
+	case silence < patience:
+		c.watchdog.Reset(patience - silence)
 	case c.polls < max(config.Polls, 1):
 		if alive := c.peer.transport.poll(c.peer, c.number); !alive {
 			c.polls++
 		}
-		c.watchdog.Reset(config.PollInterval)
+		c.watchdog.Reset(interval)
 	default:
 		config.Log.Info("a station stopped answering, so its connection is cleared", "connection", c.number, "station", c.peer)
 		c.end()

@@ -1,13 +1,9 @@
 ; Adds one to the first word of G:\COUNTER.DBF, ROUNDS times, under DOS's own
-; record lock. It starts once G:\GO exists, so that two machines overlap.
-; It prints COUNTED, and WAITED too if it ever found the record locked.
+; record lock. Half-way, it goes on only once somebody else has added too, so
+; that two machines overlap. It prints COUNTED.
         org 100h
 ROUNDS  equ 1000
 
-start:  mov ax, 3D40h
-        mov dx, go
-        int 21h
-        jc start
         mov ax, 3D42h           ; read and write, deny none
         mov dx, counter
         int 21h
@@ -16,11 +12,18 @@ start:  mov ax, 3D40h
         mov bp, ROUNDS
 round:  mov al, 0
         call record
-        jnc locked
-        mov byte [waited], ' '
-        jmp round
-locked: mov ah, 3Fh
+        jc round
+        mov ah, 3Fh
         call transfer
+        cmp bp, ROUNDS/2
+        jne add_one
+        cmp word [count], ROUNDS/2
+        jne add_one
+        mov al, 1
+        call record
+        hlt                     ; until the next tick, which is the other's chance
+        jmp round
+add_one:
         inc word [count]
         mov ah, 40h
         call transfer
@@ -56,8 +59,6 @@ transfer:                       ; AH: 3Fh reads the count, 40h writes it
         jc quit
         ret
 
-go      db 'G:\GO', 0
 counter db 'G:\COUNTER.DBF', 0
 count   dw 0
-done    db 'COUNTED'
-waited  db '$WAITED$'
+done    db 'COUNTED$'
