@@ -4,30 +4,36 @@
 
 #include "script.h"
 
-static struct place drives[DRIVES - 5];
+/* Short paths, since whole places would not fit beside the stack. */
+static struct drive {
+	unsigned server, root;
+	char path[32];
+} drives[DRIVES];
 
 static int first_drive(void)
 {
-	return DRIVES - COUNT(drives);
+	return 'F' - 'A';
 }
 
 static int find_drive(int drive, struct place *place)
 {
-	if (drive < first_drive())
-		return 0;
-	*place = drives[drive - first_drive()];
+	place->server = drives[drive].server;
+	place->root = drives[drive].root;
+	copy(place->path, LINE_SIZE, drives[drive].path);
 	return place->server;
 }
 
 static unsigned map(int drive, struct place *place)
 {
-	drives[drive - first_drive()] = *place;
+	drives[drive].server = place->server;
+	drives[drive].root = place->root;
+	copy(drives[drive].path, sizeof drives[drive].path, place->path);
 	return 0;
 }
 
 static unsigned unmap(int drive)
 {
-	drives[drive - first_drive()].server = 0;
+	drives[drive].server = 0;
 	return 0;
 }
 

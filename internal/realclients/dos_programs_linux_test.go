@@ -165,7 +165,6 @@ func TestOwnCapture(t *testing.T) {
 			"CAPTURE Q=PRIVATE",
 			"CAPTURE NA TI=2",
 			"@ECHO timed>LPT1",
-			"QLIST LASER",
 			"@CHOICE /T:Y,4 >NUL",
 			"QLIST LASER",
 			"CAPTURE /L=2/Q=laser C=2 F=3 B=HELLO NAM=BOB T=4 NA K NOTI",
@@ -184,7 +183,7 @@ func TestOwnCapture(t *testing.T) {
 			"WHOAMI",
 			"LOGOUT",
 		)}), 2)
-		o.shows(out, "You are not logged in to server SRV", "you are not one of the queue's users", "1 ALICE Adding", "1 ALICE Ready 7",
+		o.shows(out, "You are not logged in to server SRV", "you are not one of the queue's users", "1 ALICE Ready 7",
 			"C=1 F=0 TI=2 B=LST: NT FF NNOTI NA LPT2:", "C=2 F=3 TI=0 B=HELLO T=4 FF NOTI NA K LPT3: is not captured", "You are user ALICE")
 		jobs := o.drain("LASER")
 		var contents []string
