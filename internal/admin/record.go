@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"unicode"
 )
+
+const maxLogged = 300 // characters of one value
 
 // An actor is whom the log names for a change.
 type actor struct{ name, via, address string }
@@ -71,6 +74,8 @@ func withoutSecrets(in any) slog.Attr {
 			value = outputKind(text)
 		case value == "" && (key == "Reason" || key == "Rights" || key == "Parent"):
 			continue
+		case len(text) > maxLogged:
+			value = fmt.Sprintf("%.*s...", maxLogged, text)
 		}
 		attrs = append(attrs, slog.Any(key, value))
 	}

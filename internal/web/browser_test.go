@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"ncpd/internal/admin"
+	"ncpd/ncp"
 	"ncpd/ncp/client"
 )
 
@@ -88,7 +89,7 @@ type css = chromedp.CSS
 
 // busyDay fills the office, so that each page has something on it.
 func (o *office) busyDay() (alice *client.Conn) {
-	act(o, admin.AddQueue, admin.NewQueue{QueueChange: admin.QueueChange{Queue: "INVOICES", Output: new("pdf:" + o.TempDir())}})
+	act(o, admin.AddQueue, admin.NewQueue{QueueChange: admin.QueueChange{Queue: "INVOICES", Output: new("command:lp -d accounts"), HoldNew: new(true)}})
 	act(o, admin.SetQueue, admin.QueueChange{Queue: "PLOTTER", Started: new(false), Reason: "out of black ink"})
 	act(o, admin.SetUser, admin.UserChange{Name: "ALICE", FullName: new("Alice Ames")})
 	alice, bob := o.station("ALICE"), o.station("BOB")
@@ -96,7 +97,15 @@ func (o *office) busyDay() (alice *client.Conn) {
 	o.print(alice, "LASER", "Month-end ledger", report)
 	act(o, admin.HoldJob, o.print(bob, "LASER", "Payroll cheques", strings.Repeat(report, 40)))
 	o.print(bob, "PLOTTER", "Warehouse floor plan", strings.Repeat(report, 300))
-	o.print(alice, "INVOICES", "Invoice 2291", report)
+	act(o, admin.RemoveJob, o.print(alice, "INVOICES", "Invoice 2291", report)) // held, so the command never runs
+	act(o, admin.AddPrintServer, admin.Account{Name: "JETDIRECT", Queues: []string{"LASER"}})
+	printer := o.station("")
+	check(o.T, printer.Login(o.Context(), client.PrintServer("JETDIRECT"), ""))
+	laser, err := printer.Queue(o.Context(), client.PrintQueue("LASER"))
+	check(o.T, err)
+	check(o.T, laser.Attach(o.Context()))
+	_, err = laser.Service(o.Context(), ncp.AnyJobType)
+	check(o.T, err)
 	check(o.T, os.WriteFile(filepath.Join(o.dir, "SYS", "PUBLIC", "STOCK.DBF"), nil, 0o600))
 	o.open(bob, "SYS:PUBLIC/STOCK.DBF")
 	_ = o.station("").Login(o.Context(), client.User("OLGA"), "guess")

@@ -55,9 +55,10 @@ func printFile(v *visit) (notice string, err error) {
 	case v.r.ContentLength > maxUpload:
 		err = &http.MaxBytesError{Limit: maxUpload}
 	default:
-		err = v.transfer(func() error {
-			id, err := v.Submit(admin.Upload{Queue: v.field("queue"), File: v.upload.FileName(), Copies: max(*copies, 1)}, v.upload)
-			notice = fmt.Sprintf("%s is queued as job %d.", v.upload.FileName(), id)
+		err = v.transfer(v.console.uploads, func() error {
+			name := fmt.Sprintf("%.255s", v.upload.FileName())
+			id, err := v.Submit(admin.Upload{Queue: v.field("queue"), File: name, Copies: max(*copies, 1)}, v.upload)
+			notice = fmt.Sprintf("%s is queued as job %d.", name, id)
 			return err
 		})
 	}
@@ -152,7 +153,7 @@ func sendPDF(v *visit) {
 	}
 	defer content.Close()
 	out := &pdfWriter{w: v.w, id: id}
-	switch err := v.transfer(func() error { return pdf.Render(out, content, layout) }); {
+	switch err := v.transfer(v.console.pdfs, func() error { return pdf.Render(out, content, layout) }); {
 	case errors.Is(err, pdf.ErrTooLong):
 		v.fail(fmt.Errorf("%w: download it instead", err), http.StatusUnprocessableEntity)
 	case err != nil && !out.begun:

@@ -104,7 +104,7 @@ func (v *visit) fail(err error, status int) {
 
 var (
 	errStaleForm = errors.New("that form is from another site or an earlier sign-in, so nothing was changed: try again")
-	errBusy      = errors.New("the server is busy with other uploads and PDFs: try again in a moment")
+	errBusy      = errors.New("the server is busy with other uploads or PDFs: try again in a moment")
 )
 
 func statusOf(err error, otherwise int) int {
@@ -184,11 +184,11 @@ func (v *visit) readUpToFile(parts *multipart.Reader) error {
 
 var errNoFile = errors.New("no file arrived: choose one, and try again")
 
-// transfer runs what takes long or needs much memory.
-func (v *visit) transfer(f func() error) error {
+// transfer runs what takes long or needs much memory, if one of its places is free.
+func (v *visit) transfer(places chan struct{}, f func() error) error {
 	select {
-	case v.console.transfers <- struct{}{}:
-		defer func() { <-v.console.transfers }()
+	case places <- struct{}{}:
+		defer func() { <-places }()
 	default:
 		return errBusy
 	}

@@ -28,7 +28,8 @@ const (
 	maxHeader     = 32 << 10
 	maxForm       = 1 << 20 // a login script, percent-encoded
 	maxUpload     = 256 << 20
-	maxTransfers  = 4 // uploads and PDFs at once
+	maxUploads    = 4 // at once
+	maxPDFs       = 2 // at once, since a long one takes much memory
 	pageTime      = 30 * time.Second
 	transferTime  = 10 * time.Minute
 	passwordTime  = 20 * time.Second // in line behind others' guesses
@@ -49,19 +50,20 @@ type Config struct {
 // A Console is a running HTTP server.
 type Console struct {
 	Config
-	server    *http.Server
-	cookie    string
-	sessions  sessions
-	traffic   traffic
-	transfers chan struct{}
-	working   sync.RWMutex // read-held by each request, so that Close can wait
+	server   *http.Server
+	cookie   string
+	sessions sessions
+	traffic  traffic
+	uploads  chan struct{}
+	pdfs     chan struct{}
+	working  sync.RWMutex // read-held by each request, so that Close can wait
 }
 
 // Serve serves on a TCP socket, which it takes over.
 func Serve(socket net.Listener, config Config) *Console {
 	_, port, _ := net.SplitHostPort(socket.Addr().String())
 	// A browser shares cookies between ports, and a host may run several servers.
-	c := &Console{Config: config, cookie: "ncpd-" + port, transfers: make(chan struct{}, maxTransfers)}
+	c := &Console{Config: config, cookie: "ncpd-" + port, uploads: make(chan struct{}, maxUploads), pdfs: make(chan struct{}, maxPDFs)}
 	own, _ := os.Hostname() // the other names will do
 	c.Hosts = append(slices.Clone(c.Hosts), "localhost", own)
 	c.traffic.note(time.Now(), c.calls())

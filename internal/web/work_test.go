@@ -161,6 +161,7 @@ func TestTheLogSaysWhoAndNoSecrets(t *testing.T) {
 	station := o.station("")
 	_ = station.Login(t.Context(), client.User("ALICE"), "hunter2")
 	_ = station.Login(t.Context(), client.User("HUNTER2"), "")
+	_ = station.Login(t.Context(), client.User("OLGA"), "") // as LOGIN does before it asks
 	check(t, station.Login(t.Context(), client.User("SUPERVISOR"), passwordOf("SUPERVISOR")))
 	check(t, station.ChangePassword(t.Context(), client.User("BOB"), "", "hunter2"))
 	check(t, station.Delete(t.Context(), client.User("CAROL")))
@@ -187,6 +188,9 @@ func TestTheLogSaysWhoAndNoSecrets(t *testing.T) {
 	}
 	if lower := strings.ToLower(log); strings.Contains(lower, "hunter2") || strings.Contains(lower, "pw-") || strings.Contains(log, g.token) || strings.Contains(log, "/show") {
 		t.Error("the log has a secret, or a look for a change")
+	}
+	if strings.Contains(log, "name=OLGA") {
+		t.Error("the empty password is logged as a refusal")
 	}
 	if t.Failed() {
 		t.Log(log)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ncpd/bindery"
+	"ncpd/internal/password"
 	"ncpd/internal/volume"
 	"ncpd/ncp"
 )
@@ -78,25 +79,30 @@ func recorded(row *call) func(*conn) error {
 		return handle
 	}
 	return func(c *conn) error {
-		fields := c.in
+		fields, key := c.in, c.key
 		by, _ := c.bindery().Get(c.user()) // first, since the call may delete it
 		err := handle(c)
 		switch {
 		case err == nil && isChange:
 			c.recordChange(by, fields)
 		case err != nil && isCheck && !errors.Is(err, ncp.ErrGraceLogin) && !errors.Is(err, errMustWait):
-			c.recordRefusal(fields, err)
+			c.recordRefusal(fields, key, err)
 		}
 		return err
 	}
 }
 
 // recordRefusal leaves out a name that is no object's: it may be a password, typed at the wrong prompt.
-func (c *conn) recordRefusal(fields ncp.Reader, err error) {
-	if c.in = fields; strings.HasPrefix(c.call.shape, "8") {
-		c.in.Bytes(8) // the proof
+func (c *conn) recordRefusal(fields ncp.Reader, key *password.Key, err error) {
+	var response password.Response
+	isKeyed := strings.HasPrefix(c.call.shape, "8")
+	if c.in = fields; isKeyed {
+		c.in.Fill(response[:])
 	}
-	o, _ := c.server.config.Bindery.As(ncp.Supervisor).Find(c.ref())
+	o, unknown := c.server.config.Bindery.As(ncp.Supervisor).Find(c.ref())
+	if unknown == nil && errors.Is(err, ncp.ErrFailure) && isKeyed && key != nil && bindery.Keyed(*key, response).IsEmpty(o.ID) {
+		return // LOGIN tries the empty password before it asks for one
+	}
 	c.server.config.Log.Warn("login refused", "name", o.Name, "via", "station", "from", c.peer.String(), "connection", c.number, "call", c.call.name, "reason", err)
 }
 
@@ -105,8 +111,8 @@ func (c *conn) recordChange(by bindery.Object, fields ncp.Reader) {
 	var p volume.Path
 	var trustees []volume.Trustee
 	// The fields are read again, without the errors that the handler did not meet.
-	switch c.in = fields; {
-	case c.call.function == 87:
+	switch c.in = fields; c.call.function {
+	case 87:
 		sizes := table[87][c.call.subfunction].fields
 		nameSpace := c.in.U8()
 		for _, size := range sizes[1 : len(sizes)-2] {
@@ -114,7 +120,7 @@ func (c *conn) recordChange(by bindery.Object, fields ncp.Reader) {
 		}
 		p, trustees, _ = c.trusteeSet(nameSpace)
 		attrs = append(attrs, "trustees", fmt.Sprintf("%X", trustees))
-	case c.call.function == 22:
+	case 22:
 		p, _ = c.path(c.in.U8(), nil) // what a relative path starts from
 	}
 	if c.call.code() == "22/37" {
