@@ -161,7 +161,9 @@ func TestFileCommands(t *testing.T) {
 			"AGAIN/": "", "AGAIN/A.DOC": hello, "AGAIN/B.DOC": hello + "more\r\n",
 			"AGAIN/SUB/": "", "AGAIN/SUB/DEEP/": "", "AGAIN/SUB/DEEP/C.TXT": "deep\r\n",
 		}
-		if got := o.tree("PUBLIC"); !maps.Equal(got, want) {
+		got := o.tree("PUBLIC")
+		maps.DeleteFunc(got, func(name, _ string) bool { return strings.HasSuffix(name, ".COM") }) // the server's own
+		if !maps.Equal(got, want) {
 			o.Errorf("SYS:PUBLIC holds %q, want %q\n%s", got, want, out)
 		}
 		info, err := os.Stat(o.sys("PUBLIC/AGAIN/A.DOC"))
