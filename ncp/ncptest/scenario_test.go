@@ -61,13 +61,13 @@ type oneFraming struct {
 func (l oneFraming) Framings() []ipx.Framing { return []ipx.Framing{l.framing} }
 
 // runScenarios runs each scenario in each framing, on a sound link, with a fifth
-// of the packets lost each way, and with some doubled and overtaken. wire gives the server's link and the station's.
-func runScenarios(t *testing.T, run func(*testing.T, func(*testing.T)), wire func(*testing.T) (server, station ipx.Link)) {
+// of the packets lost each way, and with any further impairments. wire gives the server's link and the station's.
+func runScenarios(t *testing.T, run func(*testing.T, func(*testing.T)), wire func(*testing.T) (server, station ipx.Link), further ...nic.Impairment) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	for name, scenario := range scenarios {
 		for _, framing := range []ipx.Framing{ipx.EthernetII, ipx.Raw8023, ipx.LLC8022, ipx.SNAP} {
-			for _, how := range []nic.Impairment{{}, {Loss: 0.2}, {Loss: 0.02, Duplicate: 0.3, Reorder: 0.1}} {
+			for _, how := range append([]nic.Impairment{{}, {Loss: 0.2}}, further...) {
 				how.Seed = uint64(framing)
 				test := func(t *testing.T) {
 					serverLink, stationLink := wire(t)
@@ -91,7 +91,7 @@ func TestScenariosInMemory(t *testing.T) {
 	runScenarios(t, synctest.Test, func(*testing.T) (ipx.Link, ipx.Link) {
 		cable := nic.NewCable()
 		return cable.Attach(), cable.Attach()
-	})
+	}, nic.Impairment{Loss: 0.02, Duplicate: 0.3, Reorder: 0.1})
 }
 
 func TestScenariosOverVeth(t *testing.T) {
