@@ -13,12 +13,12 @@ import (
 
 var lastWords = []byte("the packet after the fuzzer's")
 
-func tunnelPacket(from ipx.Node, payload []byte) ipx.Packet {
-	return ipx.AppendPacket(nil, ipx.TypeNCP, ipx.Addr{Node: from, Socket: 0x4003}, ipx.Addr{Node: serverNode, Socket: ipx.SocketNCP}, payload)
+func tunnelPacket(from, to ipx.Node, payload []byte) ipx.Packet {
+	return ipx.AppendPacket(nil, ipx.TypeNCP, ipx.Addr{Node: from, Socket: 0x4003}, ipx.Addr{Node: to, Socket: ipx.SocketNCP}, payload)
 }
 
 func tunnelFrame(payload []byte) []byte {
-	return ipx.AppendFrame(nil, ipx.Frame{Framing: ipx.Raw8023, Source: stationAt.Node, Destination: serverNode, Packet: tunnelPacket(stationAt.Node, payload)})
+	return ipx.AppendFrame(nil, ipx.Frame{Framing: ipx.Raw8023, Source: stationAt.Node, Destination: serverNode, Packet: tunnelPacket(stationAt.Node, serverNode, payload)})
 }
 
 func dial(t *testing.T, address string, sent ...[]byte) net.Conn {
@@ -54,7 +54,7 @@ func readUntilLastWords(t *testing.T, link ipx.Link, sent []byte) {
 // FuzzTunnels sends a datagram to each UDP tunnel, over loopback, and then a sound packet.
 func FuzzTunnels(f *testing.F) {
 	f.Add(tunnelFrame([]byte("a frame")))
-	f.Add([]byte(tunnelPacket(stationAt.Node, []byte("a packet"))))
+	f.Add([]byte(tunnelPacket(stationAt.Node, serverNode, []byte("a packet"))))
 	registration := ipx.AppendPacket(nil, 0, ipx.Addr{Socket: 2}, ipx.Addr{Socket: 2}, nil)
 	registration[4] = 'M' // with a MAC address, as DOSBox-X's
 	f.Add(append([]byte(registration), stationAt.Node[:]...))
@@ -67,7 +67,7 @@ func FuzzTunnels(f *testing.F) {
 		// A client's node is its address and port.
 		client := dial(t, hub.Addr().String())
 		port := client.LocalAddr().(*net.UDPAddr).Port
-		_, err = client.Write(tunnelPacket(ipx.Node{127, 0, 0, 1, byte(port >> 8), byte(port)}, lastWords))
+		_, err = client.Write(tunnelPacket(ipx.Node{127, 0, 0, 1, byte(port >> 8), byte(port)}, hub.Node(), lastWords))
 		must(t, err)
 		readUntilLastWords(t, hub, data)
 
