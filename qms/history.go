@@ -149,7 +149,7 @@ func byRank(a, b *Job) int { return cmp.Compare(a.rank, b.rank) }
 // Reprint puts a copy of a job from the history in a queue, for its creator,
 // free of holds and targets.
 func (e *Engine) Reprint(j *Job, queue ncp.ObjectID) (JobID, error) {
-	content, err := e.openArchived(j)
+	content, err := e.Content(Entry{Job: j})
 	if err != nil {
 		return 0, err
 	}
@@ -160,11 +160,15 @@ func (e *Engine) Reprint(j *Job, queue ncp.ObjectID) (JobID, error) {
 	return e.Host().submit(queue, ncp.JobStation{Object: j.Client.Object}, j.Owner, ticket, content)
 }
 
-func (e *Engine) openArchived(j *Job) (io.ReadCloser, error) {
+// Content reads a job that was started, in its queue or in the history, without taking it into service.
+func (e *Engine) Content(entry Entry) (io.ReadCloser, error) {
+	j := entry.Job
 	switch {
-	case !j.Kept && j.isOpen():
+	case entry.In != nil && !j.inline:
+		return whole(j)(e.openIn(entry.In.Folder, j.FileName(), os.O_RDONLY))
+	case entry.In == nil && j.isOpen():
 		return nil, fmt.Errorf("job %d was never completed, so its bytes were not kept: send it again", j.ID)
-	case !j.Kept:
+	case entry.In == nil && !j.Kept:
 		return nil, fmt.Errorf("job %d was larger than the whole history, so its bytes were not kept: send it again", j.ID)
 	case j.inline:
 		data, err := e.inlineData(j)

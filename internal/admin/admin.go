@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/url"
 	"strings"
@@ -40,7 +39,6 @@ type Admin struct {
 	Links   func() []LinkInfo
 	Gate    *account.Gate
 	Log     *slog.Logger // of changes
-	OpenJob func(qms.Entry) (io.ReadCloser, error)
 }
 
 // A Target is where actions run: an *Admin, a *Remote or a *Visitor.

@@ -163,7 +163,7 @@ func (v *Visitor) Reprint(t Transfer) (id qms.JobID, err error) {
 		info, err := ReprintJob.Call(cleared{v}, t)
 		return info.ID, err
 	}
-	content, err := v.admin.OpenJob(old)
+	content, err := v.admin.Queues.Content(old)
 	if err != nil {
 		return 0, v.explain(err)
 	}
@@ -206,6 +206,6 @@ func (v *Visitor) Open(id qms.JobID) (content io.ReadCloser, layout pdf.Options,
 		settings, _ := printing.DecodeSettings(q.Printing) // the queue's page says if they are damaged
 		layout.CodePage = cmp.Or(settings.CodePage, layout.CodePage)
 	}
-	content, err = v.admin.OpenJob(entry)
+	content, err = v.admin.Queues.Content(entry)
 	return content, layout, v.explain(err)
 }

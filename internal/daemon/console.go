@@ -3,14 +3,12 @@ package daemon
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"strings"
 
 	"ncpd/internal/metrics"
 	"ncpd/internal/web"
-	"ncpd/qms"
 )
 
 // DefaultHTTP is where the console listens if the settings name no address.
@@ -20,7 +18,6 @@ const DefaultHTTP = "127.0.0.1:8524"
 func (d *Daemon) openConsole(options Options, log *slog.Logger) error {
 	settings := options.Settings
 	d.Admin.Log = log
-	d.Admin.OpenJob = func(j qms.Entry) (io.ReadCloser, error) { return d.core.openJob(options.Dir, j) }
 	given := cmp.Or(settings.HTTP, options.DefaultHTTP)
 	if given == "" || strings.EqualFold(strings.TrimSpace(given), "off") {
 		return nil

@@ -49,6 +49,9 @@ func detect(head []byte) language {
 	return plainText
 }
 
+// IsText reports whether a job that starts so is text, and not PCL, PostScript or PDF.
+func IsText(head []byte) bool { return detect(head) == plainText }
+
 // A document is what an output takes in one go. It can be opened many times.
 type document struct {
 	language

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"ncpd/internal/admin"
 	"ncpd/internal/codepage"
+	"ncpd/internal/printing"
 	"ncpd/internal/printing/pdf"
 	"ncpd/qms"
 )
@@ -90,9 +90,6 @@ func loadJob(v *visit) (any, error) {
 	return page, err
 }
 
-// printerLanguage matches the starts of PDF, PostScript and PCL, which would be gibberish as text.
-var printerLanguage = regexp.MustCompile(`^[\s\x00\x04]*(?:%PDF-|%!|@PJL)|^\) HP-PCL XL|^(?:[^\x1b]|\x1b[E9=])*\x1b(?:%-?[0-9]+[XAB]|[&*][a-z]|[()]s?[-+]?[0-9])`)
-
 func (p *jobPage) preview(v *visit) error {
 	content, layout, err := v.Open(p.ID)
 	if err != nil {
@@ -100,7 +97,7 @@ func (p *jobPage) preview(v *visit) error {
 	}
 	defer content.Close()
 	head, err := io.ReadAll(io.LimitReader(content, maxPreview))
-	if p.IsText = !printerLanguage.Match(head); p.IsText {
+	if p.IsText = printing.IsText(head); p.IsText {
 		p.Text = visible(string(head), layout.CodePage)
 	}
 	return err

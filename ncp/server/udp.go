@@ -12,8 +12,8 @@ const (
 	// maxDatagram is what crosses an Ethernet without fragments.
 	maxDatagram = 1472
 
-	watchdogType ncp.PacketType = 0x3E3E
-	watchdogSize                = 10 // its last byte is the question or the answer
+	watchdogType = ncp.PacketType(0x3E3E)
+	watchdogSize = 10 // its last byte is the question or the answer
 )
 
 // A UDPSocket is a [net.UDPConn], or something that stands in for one.
