@@ -97,6 +97,10 @@ func (u User) rename(n node, target directory, name string) error {
 	switch {
 	case !u.mayRename(n, to), n.attributes()&RenameInhibit != 0, v.records.any(n.path, record.isQueue):
 		return ncp.ErrNoRenameRights
+	case !u.Supervisor && v.records.get(n.path).provided: // a mail directory could take another user's ID
+		return ncp.ErrNoRenameRights
+	case !u.Supervisor && target.path != n.in.path && n.holdsLink():
+		return ncp.ErrNoRenameRights
 	case !legalName(name):
 		return ncp.ErrBadFileName
 	case to.tooLong(), strings.HasPrefix(to.names, n.path.names+"/"):
@@ -130,4 +134,18 @@ func (u User) mayRename(n node, to Path) bool {
 		}
 	}
 	return u.rights(n.path).has(needed) && u.rightsToMake(to).has(MayCreate)
+}
+
+// holdsLink reports whether n is, or may hold, a symlink, which a move would aim elsewhere.
+func (n node) holdsLink() bool {
+	root := n.path.v.root
+	if stat, err := root.Lstat(n.hostPath()); err != nil || stat.Mode()&fs.ModeSymlink != 0 {
+		return true
+	}
+	return fs.WalkDir(root.FS(), n.hostPath(), func(_ string, e fs.DirEntry, err error) error {
+		if err == nil && e.Type()&fs.ModeSymlink != 0 {
+			return fs.ErrInvalid
+		}
+		return err
+	}) != nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 type File struct {
 	host     *os.File
 	share    *lock.Open
+	shared   *sharedFile
 	path     Path
 	hostPath string
 	user     ncp.ObjectID
@@ -28,9 +30,10 @@ type File struct {
 	nameUnsynced bool      // the file is new, and its folder has not been synced
 	dated        time.Time // what the station set, which outlasts its later writes
 
-	// These two are shared with the syncer.
+	// These are shared with the syncer.
 	unsynced atomic.Bool
-	lost     atomic.Pointer[error] // a sync failed, and the station has not been told
+	syncing  sync.Mutex // guards lost, from the start of the sync that may set it
+	lost     error      // a sync failed, and the station has not been told
 }
 
 // Share returns the handle to which the file's record locks belong.
@@ -54,20 +57,16 @@ func (f *File) ReadAt(data []byte, offset int64) (int, error) {
 
 // WriteAt is [io.WriterAt]'s. It does not allocate. If the disk has no room for
 // the file to grow, the file stays as it was.
-func (f *File) WriteAt(data []byte, offset int64) (int, error) {
-	size, err := f.beginWrite(offset, offset+int64(len(data)))
-	if err != nil {
+func (f *File) WriteAt(data []byte, offset int64) (_ int, err error) {
+	end := offset + int64(len(data))
+	if err := f.beginWrite(offset, end); err != nil {
 		return 0, err
 	}
 	defer f.endWrite()
-	// What lies past the end goes first, since only that needs room.
-	inside := min(max(size-offset, 0), int64(len(data)))
-	if _, err = f.host.WriteAt(data[inside:], offset+inside); err != nil {
-		if now, _ := f.Size(); now > size && now < offset+int64(len(data)) {
-			err = errors.Join(err, f.host.Truncate(size))
-		}
+	if end <= f.shared.knownSize {
+		_, err = f.host.WriteAt(data, offset)
 	} else {
-		_, err = f.host.WriteAt(data[:inside], offset)
+		err = f.grow(data, offset)
 	}
 	if err != nil {
 		return 0, f.path.v.refusal(err, ncp.ErrNoWriteRights)
@@ -75,37 +74,55 @@ func (f *File) WriteAt(data []byte, offset int64) (int, error) {
 	return len(data), nil
 }
 
+// grow writes what may lie past the end. That part goes first, since only it needs room.
+func (f *File) grow(data []byte, offset int64) error {
+	size, err := f.host.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	f.shared.knownSize = size
+	inside := min(max(size-offset, 0), int64(len(data)))
+	if _, err := f.host.WriteAt(data[inside:], offset+inside); err != nil {
+		if now, _ := f.Size(); now > size && now < offset+int64(len(data)) {
+			return errors.Join(err, f.host.Truncate(size))
+		}
+		return err
+	}
+	_, err = f.host.WriteAt(data[:inside], offset)
+	return err
+}
+
 // Truncate cuts the file, or lengthens it with zeros.
 func (f *File) Truncate(size int64) error {
 	old, err := f.Size()
 	if err == nil {
-		_, err = f.beginWrite(min(size, old), max(size, old))
+		err = f.beginWrite(min(size, old), max(size, old))
 	}
 	if err != nil {
 		return err
 	}
 	defer f.endWrite()
+	f.shared.knownSize = 0
 	return f.path.v.refusal(f.host.Truncate(size), ncp.ErrNoWriteRights)
 }
 
-// beginWrite returns the file's size. If it succeeds, endWrite must follow.
-func (f *File) beginWrite(start, end int64) (size int64, err error) {
+// beginWrite must be followed by endWrite if it succeeds.
+func (f *File) beginWrite(start, end int64) error {
 	if f.mode&Write == 0 {
-		return 0, ncp.ErrNoWriteRights
+		return ncp.ErrNoWriteRights
 	}
 	if end > MaxFileSize {
-		return 0, ncp.ErrDiskFull
+		return ncp.ErrDiskFull
 	}
 	if err := f.share.BeginTransfer(start, end-start, true); err != nil {
-		return 0, err
+		return err
 	}
-	if size, err = f.Size(); err != nil {
-		f.share.EndTransfer()
-	}
-	return size, err
+	f.shared.writing.Lock()
+	return nil
 }
 
 func (f *File) endWrite() {
+	f.shared.writing.Unlock()
 	f.share.EndTransfer()
 	f.written = true
 	if !f.unsynced.Swap(true) {
@@ -124,10 +141,10 @@ func (f *File) Sync() error {
 	if f.mode&Write == 0 {
 		return nil
 	}
-	err := syncFile(f.host)
-	if earlier := f.lost.Swap(nil); earlier != nil {
-		err = *earlier // the host reports such a failure only once
-	}
+	f.syncing.Lock()
+	err := cmp.Or(f.lost, syncFile(f.host)) // the host reports a failure only once
+	f.lost = nil
+	f.syncing.Unlock()
 	if err == nil && f.nameUnsynced {
 		err = syncFolder(f.path.v.root, path.Dir(f.hostPath))
 		f.nameUnsynced = err != nil
@@ -193,6 +210,6 @@ func (f *File) markUpdated() error {
 
 func (f *File) release() error {
 	f.share.Close()
-	f.path.v.open.count(f.path, -1)
+	f.path.v.open.remove(f.path, f.shared)
 	return f.host.Close()
 }

@@ -24,6 +24,9 @@ func checkFolders(config Config) error {
 	if len(config.Others) >= MaxVolumes {
 		return fmt.Errorf("there are %d volumes with SYS, and NetWare has room for %d: serve some as directories of one volume", len(config.Others)+1, MaxVolumes)
 	}
+	if config.Private != "" && encloses(config.SYS, config.Private) {
+		return fmt.Errorf("volume SYS at %s holds the data folder %s, which holds the passwords: move one of them", config.SYS, config.Private)
+	}
 	checked := []Mount{{Name: "SYS", Folder: config.SYS}}
 	for _, m := range config.Others {
 		stat, err := os.Stat(m.Folder)

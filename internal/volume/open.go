@@ -2,7 +2,6 @@ package volume
 
 import (
 	"os"
-	"sync"
 
 	"ncpd/internal/lock"
 	"ncpd/ncp"
@@ -16,44 +15,6 @@ const (
 	Read  = lock.Read
 	Write = lock.Write
 )
-
-// openFiles counts the opens of each file. An open file cannot be erased or
-// renamed, nor can a directory above it, so its path stays true.
-type openFiles struct {
-	mu     sync.Mutex // guards byPath
-	byPath map[string]int
-}
-
-func (o *openFiles) count(p Path, change int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.byPath == nil {
-		o.byPath = map[string]int{}
-	}
-	if o.byPath[p.names] += change; o.byPath[p.names] == 0 {
-		delete(o.byPath, p.names)
-	}
-}
-
-// holds reports whether n, or a file below it, is open.
-func (o *openFiles) holds(n node) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if !n.stat.IsDir() {
-		return o.byPath[n.path.names] > 0
-	}
-	for names := range o.byPath {
-		if within(names, n.path.names) {
-			return true
-		}
-	}
-	return false
-}
-
-// inUse reports whether n may not be erased or renamed now.
-func (u User) inUse(n node) bool {
-	return n.path.v.open.holds(n) || u.Locks != nil && u.Locks.PathLocked(n.path.String())
-}
 
 // Open opens a file that exists and fits the search attributes.
 func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
@@ -198,7 +159,7 @@ func (u User) open(n *node, mode Mode, empties bool) (*File, error) {
 		host.Close()
 		return nil, err
 	}
-	v.open.count(n.path, +1)
+	shared := v.open.add(n.path, opening.File)
 	mayDate := mode&Write != 0 || u.rights(n.path).has(MayModify)
-	return &File{host: host, share: share, path: n.path, hostPath: n.hostPath(), user: u.ID, mode: mode, mayDate: mayDate}, nil
+	return &File{host: host, share: share, shared: shared, path: n.path, hostPath: n.hostPath(), user: u.ID, mode: mode, mayDate: mayDate}, nil
 }

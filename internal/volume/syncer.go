@@ -108,11 +108,13 @@ func (s *syncer) flush() {
 }
 
 func (f *File) syncUnasked() error {
+	f.syncing.Lock()
+	defer f.syncing.Unlock()
 	f.unsynced.Store(false)
 	err := syncFile(f.host)
 	if err == nil || errors.Is(err, fs.ErrClosed) { // closing has synced it
 		return nil
 	}
-	f.lost.Store(&err)
+	f.lost = err
 	return err
 }
