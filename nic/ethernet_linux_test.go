@@ -165,3 +165,21 @@ func TestEthernetErrors(t *testing.T) {
 		t.Errorf("without CAP_NET_RAW: %v", err)
 	}
 }
+
+func TestFirstFrameAfterAnOutageIsSent(t *testing.T) {
+	if !netnstest.Enter(t) {
+		return
+	}
+	netnstest.Veth(t, "left", "right")
+	s, err := openPacketSocket(device(t, "left").Attrs())
+	must(t, err)
+	defer s.close()
+	must(t, netlink.LinkSetDown(device(t, "left")))
+	must(t, netlink.LinkSetUp(device(t, "left")))
+	eventually(t, "up", func() bool { return isRunning(device(t, "left").Attrs()) })
+	for i := range 2 {
+		if err := s.write(packetOf(s.node, ipx.Broadcast, ""), ipx.Hop{Node: ipx.Broadcast}); err != nil {
+			t.Errorf("write %d: %v", i, err)
+		}
+	}
+}

@@ -86,7 +86,11 @@ func (s *packetSocket) write(p ipx.Packet, to ipx.Hop) error {
 		return net.ErrClosed
 	}
 	s.frame = ipx.AppendFrame(s.frame[:0], ipx.Frame{Framing: to.Framing, Destination: to.Node, Source: s.node, Packet: p})
-	return unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
+	err := unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
+	if errors.Is(err, unix.ENETDOWN) { // perhaps left from an outage that is over
+		err = unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
+	}
+	return err
 }
 
 func (s *packetSocket) close() error {
