@@ -50,8 +50,9 @@ type burstStream struct {
 	sequence  uint16 // of the present burst
 	receiving bool
 	answered  bool
-	data      []byte // the request, and then its reply
-	gaps      []gap  // in the request, and then in what the station has of the reply
+	began     time.Time // the transfer
+	data      []byte    // the request, and then its reply
+	gaps      []gap     // in the request, and then in what the station has of the reply
 	packet    ncp.Writer
 
 	paced int // bursts that are yet to be sent with pauses
@@ -113,13 +114,41 @@ func (c *conn) receiveBurst(from peer, h ncp.BurstHeader, rest ncp.Reader) (take
 		return false
 	}
 	if len(b.gaps) == 0 {
-		c.unlocked(func() { c.transfer(b) })
-		b.receiving, b.answered = false, true
-		c.sendReply(b)
+		c.runBurst(b)
 	} else if h.Flags&ncp.BurstEnd != 0 {
 		b.askAgain()
 	}
 	return true
+}
+
+// runBurst answers a whole request, outside the loop if the disk has been slow. The caller holds c.mu.
+func (c *conn) runBurst(b *burstStream) {
+	if b.began = time.Now(); c.slowDisk == 0 {
+		c.unlocked(func() { c.transfer(b) })
+		c.answerBurst(b)
+		return
+	}
+	c.busy = true
+	c.running.Add(1)
+	started := c.server.leaveLoop(func() {
+		defer c.running.Done()
+		c.transfer(b)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.busy = false
+		c.answerBurst(b)
+	})
+	if !started {
+		c.running.Done()
+	}
+}
+
+func (c *conn) answerBurst(b *burstStream) {
+	c.noteDiskTime(time.Since(b.began))
+	b.receiving, b.answered = false, true
+	if !c.ending {
+		c.sendReply(b)
+	}
 }
 
 func (b *burstStream) begin(h ncp.BurstHeader) bool {

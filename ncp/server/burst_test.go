@@ -54,6 +54,7 @@ func (b *burster) sendFragments(request []byte, numbers ...int) {
 
 // received returns what has come since the last call, after each header.
 func (b *burster) received() (rest []byte) {
+	b.rig.connection(uint32(b.number)).running.Wait() // after a slow transfer, the next ones leave the loop
 	b.burstsMu.Lock()
 	defer b.burstsMu.Unlock()
 	for _, packet := range b.bursts {
@@ -124,4 +125,17 @@ func TestLargePackets(t *testing.T) {
 	s := r.attach()
 	s.wantHex("05a2 4002 00", 97, uint16(1500), 3)
 	s.wantHex("0400 4002 00", 97, uint16(1024), 0)
+}
+
+func TestBurstLeavesTheLoopAfterASlowTransfer(t *testing.T) {
+	b := newBurster(clerks(t, 1)[0])
+	c := b.rig.connection(uint32(b.number))
+	c.mu.Lock()
+	c.noteDiskTime(time.Second)
+	c.mu.Unlock()
+	b.sendFragments(b.request(burstWrite, 0, 4, []byte("slow")), 0)
+	equal(t, "the write's result", b.received(), []byte{0, 0, 0, 0})
+	b.sequence++
+	b.sendFragments(b.request(burstRead, 0, 4, nil), 0)
+	equal(t, "the read's reply", b.received(), []byte("\x00\x00\x00\x00\x00\x00\x00\x04slow"))
 }

@@ -221,11 +221,14 @@ func (c *conn) finish(err error) {
 }
 
 func (c *conn) noteTime(took time.Duration) {
-	const slow, cautiousCalls = time.Millisecond, 8
 	c.server.count(c.call, ncp.Header(c.out).Code(), took)
-	if c.call.flags&transfers == 0 {
-		return
+	if c.call.flags&transfers != 0 {
+		c.noteDiskTime(took)
 	}
+}
+
+func (c *conn) noteDiskTime(took time.Duration) {
+	const slow, cautiousCalls = time.Millisecond, 8
 	if c.slowDisk = max(c.slowDisk-1, 0); took > slow {
 		c.slowDisk = cautiousCalls
 	}

@@ -111,7 +111,8 @@ func (c *conn) recordChange(by bindery.Object, fields ncp.Reader) {
 	var p volume.Path
 	var trustees []volume.Trustee
 	// The fields are read again, without the errors that the handler did not meet.
-	switch c.in = fields; c.call.function {
+	c.in = fields
+	switch c.call.function {
 	case 87:
 		sizes := table[87][c.call.subfunction].fields
 		nameSpace := c.in.U8()
