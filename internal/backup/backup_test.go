@@ -155,6 +155,37 @@ func TestAVolumeGoesOnlyWhereItWasAgreed(t *testing.T) {
 	}
 }
 
+func TestAVolumeThatWasLeftOutNeedsADecisionToo(t *testing.T) {
+	s := newSource(t)
+	s.WithVolumes = false
+	path, _ := write(t, s)
+	live := s.Volumes[0].Path
+	before := tree(t, live)
+	wantRefusal(t, restore(t, Plan{Dir: t.TempDir()}, path), "for a trial, name a new folder with --volume DATA=FOLDER")
+	trial, copied := filepath.Join(t.TempDir(), "trial"), t.TempDir()
+	put(t, filepath.Join(copied, "PUT.BAK"), "", 0o644)
+	for _, c := range []struct {
+		plan  Plan
+		place string
+		files int
+	}{
+		{Plan{Places: map[string]string{"DATA": trial}}, trial, 0},
+		{Plan{Places: map[string]string{"DATA": copied}}, copied, 1},
+		{Plan{Keep: []string{"DATA"}}, live, len(before)},
+		{Plan{OriginalPaths: true}, live, len(before)},
+	} {
+		c.plan.Dir = t.TempDir()
+		check(t, restore(t, c.plan, path))
+		settings, err := config.Load(c.plan.Dir)
+		check(t, err)
+		_, err = os.Stat(c.place)
+		check(t, err)
+		if got := tree(t, c.place); settings.Volumes[0].Path != c.place || len(got) != c.files {
+			t.Errorf("%+v: the volume is at %s, with %v", c.plan, settings.Volumes[0].Path, got)
+		}
+	}
+}
+
 type entry struct {
 	tar.Header
 	content []byte

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"os"
@@ -19,7 +20,8 @@ import (
 type Plan struct {
 	Dir string // the data folder
 
-	// Every further volume whose files are in the archive needs one of these.
+	// Every further volume needs one of these, even if its files are not in the
+	// archive: whatever opens the restored store sweeps the volume's queue directories.
 	Places        map[string]string // by name
 	OriginalPaths bool              // for those without a place
 	Keep          []string          // these are used as they are on the host
@@ -35,6 +37,7 @@ type Owner struct{ UID, GID int }
 type Placement struct {
 	Volume
 	Restored bool
+	Empty    bool // the archive has no files for it, and its new place was missing
 }
 
 // Restore unpacks an archive into folders that are empty or missing. If it
@@ -96,13 +99,14 @@ func (p Plan) place(m Manifest) (placements []Placement, err error) {
 	var names []string
 	for _, v := range m.Volumes {
 		names = append(names, v.Name)
-		restored := m.WithVolumes && !keep[v.Name]
+		restored, empty := m.WithVolumes && !keep[v.Name], false
 		if place, ok := places[v.Name]; ok {
-			v.Path = place
-		} else if restored && (!p.OriginalPaths || !filepath.IsAbs(v.Path)) {
-			err = errors.Join(err, fmt.Errorf("volume %s was at %s: restore it there with --original-paths or elsewhere with --volume %[1]s=FOLDER, or use its present files with --keep-volume %[1]s", v.Name, v.Path))
+			_, statErr := os.Lstat(place)
+			v.Path, empty = place, !m.WithVolumes && !keep[v.Name] && errors.Is(statErr, fs.ErrNotExist)
+		} else if !keep[v.Name] && (!p.OriginalPaths || !filepath.IsAbs(v.Path)) {
+			err = errors.Join(err, undecided(v, m.WithVolumes))
 		}
-		placements = append(placements, Placement{v, restored})
+		placements = append(placements, Placement{v, restored, empty})
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(places)), slices.Sorted(maps.Keys(keep))) {
 		if !slices.Contains(names, name) {
@@ -110,6 +114,13 @@ func (p Plan) place(m Manifest) (placements []Placement, err error) {
 		}
 	}
 	return placements, err
+}
+
+func undecided(v Volume, inArchive bool) error {
+	if inArchive {
+		return fmt.Errorf("volume %s was at %s: restore it there with --original-paths or elsewhere with --volume %[1]s=FOLDER, or use its present files with --keep-volume %[1]s", v.Name, v.Path)
+	}
+	return fmt.Errorf("volume %s was at %s, and its files are not in the backup: for a trial, name a new folder with --volume %[1]s=FOLDER; to replace the server, use its present files with --keep-volume %[1]s", v.Name, v.Path)
 }
 
 func (u *unpacker) prepare(dir string, placements []Placement) error {
@@ -120,11 +131,13 @@ func (u *unpacker) prepare(dir string, placements []Placement) error {
 		if _, twice := u.targets[volumesTop+v.Name]; twice {
 			return damaged(fmt.Errorf("it lists volume %s twice", v.Name))
 		}
-		u.targets[volumesTop+v.Name] = nil
-		if v.Restored {
+		if v.Restored || v.Empty {
 			if err := u.addTarget(volumesTop+v.Name, v.Path); err != nil {
 				return fmt.Errorf("volume %s: %w", v.Name, err)
 			}
+		}
+		if !v.Restored {
+			u.targets[volumesTop+v.Name] = nil
 		}
 	}
 	return nil
