@@ -159,9 +159,12 @@ func (v *Visitor) Reprint(t Transfer) (id qms.JobID, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if v.Supervisor || old.In != nil { // the action refuses the latter
+	if v.Supervisor {
 		info, err := ReprintJob.Call(cleared{v}, t)
 		return info.ID, err
+	}
+	if old.In != nil {
+		return 0, fmt.Errorf("job %d is still in its queue: its page says why it waits", t.Job)
 	}
 	content, err := v.admin.Queues.Content(old)
 	if err != nil {

@@ -82,7 +82,8 @@ func TestControlOfJobs(t *testing.T) {
 	if alice.post("/", "move", "job", own, "queue", "PLOTTER").has(200); o.job(own).Queue != "PLOTTER" {
 		t.Errorf("after moving: %+v", o.job(own))
 	}
-	alice.post("/", "reprint", "job", own).has(422, "still in its queue")
+	// The refusal is not the host's action's, which would reprint with the host's rights if the job left meanwhile.
+	alice.post("/", "reprint", "job", own).has(422, "still in its queue").lacks("ncpd job show")
 	alice.post("/", "remove", "job", own).has(200, "is removed")
 	alice.post("/", "hold", "job", own).has(422, "has left")
 	if alice.post("/", "reprint", "job", own).has(200); o.job(own+1).Queue != "PLOTTER" || o.job(own+1).Owner != "ALICE" {
