@@ -1,7 +1,9 @@
 package web
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -38,7 +40,21 @@ func loadGroups(v *visit) (any, error) {
 	return found(v, all, func(g admin.GroupInfo) string { return g.Name + " " + g.FullName }), err
 }
 
-func loadUser(v *visit) (any, error)  { return admin.ShowUser.Call(v.Visitor, v.Query("name")) }
+type userPage struct{ admin.UserInfo }
+
+// Version stands for the settings in the account's form, and so outlasts a login or a new password.
+func (u userPage) Version() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", []any{
+		u.ID, u.FullName, u.Expires, u.Disabled, u.Hours, u.PasswordDays, u.GraceLogins, u.MinPassword, u.MaxConnections,
+		u.UniquePasswords, u.MayChangePassword, u.WorkgroupManager, u.ConsoleOperator, u.Stations, u.EqualTo, u.ManagedBy,
+	})))
+}
+
+func loadUser(v *visit) (any, error) {
+	u, err := admin.ShowUser.Call(v.Visitor, v.Query("name"))
+	return userPage{u}, err
+}
+
 func loadGroup(v *visit) (any, error) { return admin.ShowGroup.Call(v.Visitor, v.Query("name")) }
 
 func named(path, name string) string { return path + "?name=" + url.QueryEscape(name) }
@@ -75,6 +91,9 @@ func setUser(v *visit) (string, error) {
 	u, err := admin.ShowUser.Call(v.Visitor, v.Query("name"))
 	if err != nil {
 		return "", err
+	}
+	if v.field("version") != (userPage{u}).Version() {
+		return "", fmt.Errorf("somebody has changed %s's account since you opened it: open it again, and repeat your changes", u.Name)
 	}
 	days, daysErr := number[uint16](v, "password-days", "days that a password lasts")
 	grace, graceErr := number[uint8](v, "grace-logins", "grace logins")

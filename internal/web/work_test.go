@@ -52,6 +52,26 @@ func TestUploadAndView(t *testing.T) {
 	}
 }
 
+func TestAStaleAccountPageUndoesNothing(t *testing.T) {
+	o := newOffice(t)
+	g := o.as("SUPERVISOR")
+	const bob = "/user?name=BOB"
+	save := func(page reply) reply {
+		return g.post(bob, "set-user", "version", page.value("version"), "hours", page.value("hours"), "full-name", "Bob Brown")
+	}
+	stale := g.get(bob)
+	act(o, admin.SetUser, admin.UserChange{Name: "BOB", Disabled: new(true)})
+	refusal := save(stale).has(422, "Somebody has changed", "Bob Brown")
+	save(refusal).has(422, "Somebody has changed")
+	if u := act(o, admin.ShowUser, "BOB"); !u.Disabled || u.FullName == "Bob Brown" {
+		t.Errorf("the account is %+v", u)
+	}
+	act(o, admin.SetUser, admin.UserChange{Name: "BOB", Disabled: new(false)})
+	fresh := g.get(bob)
+	o.station("BOB") // a login is no change
+	save(fresh).has(200, "saved")
+}
+
 func TestAccountsAndTrustees(t *testing.T) {
 	o := newOffice(t)
 	g := o.as("SUPERVISOR")
@@ -60,7 +80,7 @@ func TestAccountsAndTrustees(t *testing.T) {
 	page := g.post("/users", "add-user", "name", "carol", "groups", "SALES", "password", "pw-carol", "again", "pw-carol").has(200, "User CAROL is added")
 	o.station("CAROL")
 	const carol = "/user?name=CAROL"
-	account := []any{"hours", page.value("hours"), "grace-logins", page.value("grace-logins"), "full-name", "Carol Cole", "equal-to", "BOB", "console-operator", "on"}
+	account := []any{"version", page.value("version"), "hours", page.value("hours"), "grace-logins", page.value("grace-logins"), "full-name", "Carol Cole", "equal-to", "BOB", "console-operator", "on"}
 	g.post(carol, "set-user", append(account, "expires", "soon")...).has(422, "is no date", `value="soon"`, "Carol Cole")
 	g.post(carol, "set-user", append(account, "max-connections", "2")...).has(200, "saved")
 	if u := act(o, admin.ShowUser, "CAROL"); u.FullName != "Carol Cole" || !u.ConsoleOperator || u.MaxConnections != 2 || !slices.Equal(u.EqualTo, []string{"BOB"}) {
