@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,7 +21,11 @@ func strangersSite(t *testing.T) (s *site, owner uint32) {
 		return s, uint32(os.Getuid())
 	}
 	check(t, os.Chmod(filepath.Dir(s.dir), 0o755))
-	check(t, os.Chown(s.dir, nobody, nobody))
+	err := os.Chown(s.dir, nobody, nobody)
+	if errors.Is(err, syscall.EINVAL) && os.Getenv("CI") == "" {
+		t.Skip("this user namespace has no ID for another user")
+	}
+	check(t, err)
 	return s, nobody
 }
 
