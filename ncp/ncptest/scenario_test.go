@@ -174,6 +174,11 @@ func (w world) mainJob(form ncp.JobForm) {
 	check(w, err)
 	refused(w, w.queue(printer).Attach(w.ctx), ncp.ErrNoQueueRights)
 	check(w, boss.AddMember(w.ctx, client.PrintQueue("LASER"), client.QueueServers, client.PrintServer("PRINTER")))
+	for name, want := range map[client.Name]bool{client.PrintServer("PRINTER"): true, client.User("ALICE"): false} {
+		if is, err := boss.IsMember(w.ctx, client.PrintQueue("LASER"), client.QueueServers, name); is != want || err != nil {
+			w.Errorf("%v is a server of the queue: %v, %v", name, is, err)
+		}
+	}
 
 	content := make([]byte, 9001)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
