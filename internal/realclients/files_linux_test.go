@@ -145,6 +145,12 @@ func TestUserWithTrusteeRights(t *testing.T) {
 // SYS:PUBLIC\SUB and of HELLO.TXT. Then it renames A.TXT to B.TXT, and SUB to MOVED.
 func TestNOVLIBDirectories(t *testing.T) {
 	forEachShell(t, func(o *office, shell dostest.Shell) {
+		// The program changes the first file that it finds, which is to be HELLO.TXT.
+		programs, err := filepath.Glob(o.sys("PUBLIC/*.COM"))
+		o.check(err)
+		for _, program := range programs {
+			o.check(os.Remove(program))
+		}
 		o.put("PUBLIC/SUB/A.TXT", nil, helloTime)
 		out, _ := o.novlib(shell, "NOVDIR")
 		o.shows(out, "Vol0=SYS Vol1= VolNo=0 Blocks=T BlockSize=4096", "Dir=SUB Dir= Rights=511 Owner=1 Mask=511",
