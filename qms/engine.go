@@ -102,10 +102,13 @@ func (e *Engine) Close() {
 // Watch has f called after each change to a queue or its jobs. f must not block.
 func (e *Engine) Watch(f func(queue ncp.ObjectID)) { e.watcher.Store(&f) }
 
+// announce looks for the watcher after the commit: one that came during it has not seen the change.
 func (e *Engine) announce(tx *store.Tx, queue ncp.ObjectID) {
-	if f := e.watcher.Load(); f != nil {
-		tx.After(func() { (*f)(queue) })
-	}
+	tx.After(func() {
+		if f := e.watcher.Load(); f != nil {
+			(*f)(queue)
+		}
+	})
 }
 
 // Queues returns every queue, oldest first.

@@ -175,3 +175,14 @@ func TestSettingsLastAndAReasonEndsWithTheStop(t *testing.T) {
 	f.ok(f.configure(f.q, func(s *Settings) { s.Flags = 0xF0 }))
 	wantList(t, []any{f.queue(f.q).Flags, f.queue(f.q).Reason}, any(ncp.QueueFlags(0)), "")
 }
+
+func TestAWatcherThatComesDuringAChangeHearsOfIt(t *testing.T) {
+	f := newFixture(t)
+	var announced []ncp.ObjectID
+	f.ok(f.configure(f.q, func(*Settings) {
+		f.Watch(func(queue ncp.ObjectID) { announced = append(announced, queue) })
+	}))
+	if len(announced) != 1 || announced[0] != f.q {
+		t.Errorf("announced %v, want %v", announced, f.q)
+	}
+}
