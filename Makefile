@@ -8,7 +8,7 @@ build:
 demo: build
 	bin/ncpd demo
 
-# The DOS programs are committed. This rebuilds them with bcc, bin86 and nasm.
+# The DOS programs are committed. This rebuilds them with bcc, bin86, elks-libc and nasm.
 dos:
 	$(MAKE) -C dos
 
