@@ -321,13 +321,13 @@ func (c *conversation) collect() {
 func (c *conversation) offLimits() string {
 	switch c.role {
 	case asStranger:
-		return snapshot(c, c.root, "data/ncpd.db") + c.describeBindery() + c.describeQueues(true) + c.describeRights()
+		return snapshot(c, c.root, "data/ncpd.db", "data/ncpd.db-journal") + c.describeBindery() + c.describeQueues(true) + c.describeRights()
 	case asUser:
 		secret := snapshot(c, filepath.Join(c.root, "data/SYS/SYSTEM/SECRET.TXT")) + snapshot(c, filepath.Join(c.root, "data/SYS/LOGIN"))
 		for _, a := range []account{alice, bob, jet} {
 			secret += fmt.Sprintln(a, c.daemon.Admin.Bindery.As(idOf(c.daemon, a)).IsManager())
 		}
-		return secret + snapshot(c, c.root, "data/SYS", "data/ncpd.db", "data/history", "data/run")
+		return secret + snapshot(c, c.root, "data/SYS", "data/ncpd.db", "data/ncpd.db-journal", "data/history", "data/run")
 	}
-	return snapshot(c, c.root, "data/SYS", "data/ncpd.db", "data/history", "data/run", "second")
+	return snapshot(c, c.root, "data/SYS", "data/ncpd.db", "data/ncpd.db-journal", "data/history", "data/run", "second")
 }

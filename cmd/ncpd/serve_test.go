@@ -59,7 +59,7 @@ func TestSettingsFileAndFlags(t *testing.T) {
 	check(t, os.WriteFile(settings, []byte("name = \"FILE\"\ninternal_network = \"C0DE\"\npcap = \"wire.pcap\"\n"), 0o600))
 	s.serve("--name", "FLAG")
 	s.says("FLAG  0000C0DE:", "client servers --dosbox", s.address)
-	for _, name := range []string{"wire.pcap", "ncpd.db", "run/admin.sock"} {
+	for _, name := range []string{"wire.pcap", "ncpd.db", "ncpd.db-journal", "run/admin.sock"} {
 		if info, err := os.Stat(filepath.Join(s.dir, name)); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("%s: %v, %v", name, info, err)
 		}

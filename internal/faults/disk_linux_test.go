@@ -144,15 +144,18 @@ func TestMissingJobFileHoldsOnlyThatJob(t *testing.T) {
 func TestStoreDamagedUnderARunningServer(t *testing.T) {
 	s := newSite(t, t.TempDir())
 	s.serve()
+	_, first := s.supervisor()
+	check(t, s.submit(first, "small"))
+	s.kill()
+	s.serve() // now the job is in the file, and not only in the journal
 	conn, queue := s.supervisor()
-	check(t, s.submit(queue, "small"))
 	served := s.jobServer()
 	check(t, os.Truncate(s.store(), 0))
-	if err := createObject(t, conn, "NEW"); codeOf(err) == 0 {
-		t.Errorf("a change gave %v", err)
-	}
 	if _, err := served.Service(t.Context(), ncp.AnyJobType); codeOf(err) == 0 {
 		t.Errorf("service gave %v", err)
+	}
+	if err := createObject(t, conn, "NEW"); codeOf(err) == 0 {
+		t.Errorf("a change gave %v", err)
 	}
 	s.hasLogged("is damaged")
 	check(t, s.server.Process.Signal(os.Interrupt))

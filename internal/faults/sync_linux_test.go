@@ -11,20 +11,24 @@ import (
 	"testing"
 
 	"ncpd/internal/netnstest"
+	"ncpd/internal/store"
 	"ncpd/ncp"
 	"ncpd/ncp/client"
 )
 
-// failSyncs makes every sync of a file or folder fail, from now until the server ends.
-func (s *site) failSyncs(path string) {
-	path, err := filepath.EvalSymlinks(path)
-	check(s, err)
+// failSyncs makes every sync of these files or folders fail, from now until the server ends.
+func (s *site) failSyncs(paths ...string) {
+	args := []string{"-f", "-p", fmt.Sprint(s.server.Process.Pid), "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:error=EIO"}
+	for _, path := range paths {
+		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+		check(s, err)
+		args = append(args, "-P", filepath.Join(dir, filepath.Base(path)))
+	}
 	said := filepath.Join(s.scratch, "strace")
 	output, err := os.Create(said)
 	check(s, err)
 	defer output.Close()
-	tracer := exec.Command("strace", "-f", "-p", fmt.Sprint(s.server.Process.Pid), "-P", path,
-		"-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:error=EIO")
+	tracer := exec.Command("strace", args...)
 	tracer.Stderr = output
 	check(s, tracer.Start())
 	s.hangUps = append(s.hangUps, func() { _, _ = tracer.Process.Kill(), tracer.Wait() })
@@ -36,6 +40,8 @@ func (s *site) failSyncs(path string) {
 		return strings.Contains(string(text), "attached")
 	})
 }
+
+func (s *site) storeFiles() []string { return []string{s.store(), s.store() + store.JournalSuffix} }
 
 // A kill leaves the page cache, so it shows nothing about syncs. But a reply
 // that reports a sync's failure must have waited for that sync.
@@ -59,12 +65,12 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 	}
 	onStore := func(change func(desk) error) func(desk) error {
 		return func(d desk) error {
-			d.failSyncs(d.store())
+			d.failSyncs(d.storeFiles()...)
 			return change(d)
 		}
 	}
 	// startLarge lets the syncs fail between writing a job and starting it.
-	startLarge := func(path func(desk, ncp.Job) string) func(desk) error {
+	startLarge := func(paths func(desk, ncp.Job) []string) func(desk) error {
 		return func(d desk) error {
 			var fields ncp.Writer
 			fields.Job(ncp.NewJobForm, &ncp.Job{Ticket: ncp.NewTicket("large")})
@@ -75,7 +81,7 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 			handle.FileHandle(job.Handle)
 			_, err = call(d, d.conn, 73, 0, []byte(handle), uint32(100_000), uint16(1), 1)
 			check(d, err)
-			d.failSyncs(path(d, job))
+			d.failSyncs(paths(d, job)...)
 			_, err = call(d, d.conn, 23, 127, uint32(d.queue.ID), job.Number, uint16(0))
 			return err
 		}
@@ -102,6 +108,13 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 		change       func(desk) error
 	}{
 		{"create an object", storeFailed, onStore(func(d desk) error { return createObject(d, d.conn, "NEW") })},
+		{"create objects in a row: the journal alone", storeFailed, func(d desk) (err error) {
+			d.failSyncs(d.store() + store.JournalSuffix)
+			for n := 0; n < 10 && err == nil; n++ {
+				err = createObject(d, d.conn, fmt.Sprint("ROW", n))
+			}
+			return err
+		}},
 		{"change a password", storeFailed, onStore(func(d desk) error {
 			return d.conn.ChangePassword(d.Context(), client.User("SUPERVISOR"), "SECRET", "OTHER")
 		})},
@@ -112,18 +125,20 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 		{"stop a queue", storeFailed, onStore(func(d desk) error { return d.queue.SetFlags(d.Context(), ncp.QueueNoNewJobs) })},
 		{"remove a job", storeFailed, onStore(func(d desk) error { return d.queue.Remove(d.Context(), waiting(d)) })},
 		{"start a small job", storeFailed, func(d desk) error {
-			_, err := d.queue.Submit(d.Context(), ncp.NewTicket(""), readerThat(func() { d.failSyncs(d.store()) }))
+			_, err := d.queue.Submit(d.Context(), ncp.NewTicket(""), readerThat(func() { d.failSyncs(d.storeFiles()...) }))
 			return err
 		}},
 		{"finish a job", storeFailed, func(d desk) error {
 			job, err := d.jobServer().Service(d.Context(), ncp.AnyJobType)
 			check(d, err)
-			d.failSyncs(d.store())
+			d.failSyncs(d.storeFiles()...)
 			return job.Finish(d.Context())
 		}},
-		{"start a large job: its entry", storeFailed, startLarge(func(d desk, _ ncp.Job) string { return d.store() })},
-		{"start a large job: its bytes", "a job's file failed", startLarge(func(d desk, job ncp.Job) string { return filepath.Join(d.folder(d.queue), job.FileName) })},
-		{"start a large job: its name", "a job's file failed", startLarge(func(d desk, _ ncp.Job) string { return d.folder(d.queue) })},
+		{"start a large job: its entry", storeFailed, startLarge(func(d desk, _ ncp.Job) []string { return d.storeFiles() })},
+		{"start a large job: its bytes", "a job's file failed", startLarge(func(d desk, job ncp.Job) []string {
+			return []string{filepath.Join(d.folder(d.queue), job.FileName)}
+		})},
+		{"start a large job: its name", "a job's file failed", startLarge(func(d desk, _ ncp.Job) []string { return []string{d.folder(d.queue)} })},
 		{"commit a file: its bytes", "input/output error", commit("SYS/PUBLIC/LEDGER.DBF")},
 		{"commit a file: its name", "input/output error", commit("SYS/PUBLIC")},
 	} {

@@ -81,6 +81,16 @@ func (c *Codec) String(s *string) {
 	}
 }
 
+// bytes decodes to a view of the record.
+func (c *Codec) bytes(b *[]byte) {
+	n := c.length(len(*b))
+	if c.decoding {
+		*b, c.data = c.data[:n:n], c.data[n:]
+	} else {
+		c.data = append(c.data, *b...)
+	}
+}
+
 // Array visits bytes of a fixed length.
 func (c *Codec) Array(b []byte) {
 	if !c.decoding {

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-
-	"go.etcd.io/bbolt"
 )
 
-// maxBatch bounds one transaction, and so how long its first change waits for its last.
+// maxBatch bounds one commit, and so how long its first change waits for its last.
 const maxBatch = 256
 
 var errClosed = errors.New("the server is shutting down")
@@ -25,24 +23,6 @@ type Tx struct {
 	undo      []func()
 	publish   []func()
 	after     []func()
-}
-
-type write struct {
-	bucket     Bucket
-	key, value []byte // a nil value deletes
-}
-
-// Put writes a value to the file. The slices must not change afterwards.
-func (tx *Tx) Put(bucket Bucket, key, value []byte) {
-	if value == nil {
-		value = []byte{}
-	}
-	tx.writes = append(tx.writes, write{bucket, key, value})
-}
-
-// Delete removes a key from the file.
-func (tx *Tx) Delete(bucket Bucket, key []byte) {
-	tx.writes = append(tx.writes, write{bucket, key, nil})
 }
 
 // OnPublish runs f as the change becomes visible, in commit order. Readers are
@@ -120,9 +100,7 @@ func (s *Store) commit() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
-		// What reached the disk is unknown now, so nothing may be built on it.
-		s.failure = fmt.Errorf("the store could not be written and refuses all changes: %w: free or repair the disk, then restart ncpd", err)
-		s.log.Error(s.failure.Error())
+		s.fail(err)
 	}
 	if s.failure == nil {
 		s.publish(batch...)
@@ -135,6 +113,14 @@ func (s *Store) commit() {
 		s.line[0].turn <- true
 	} else {
 		s.committing.Done()
+	}
+}
+
+// fail ends all changes: what reached the disk is unknown, so nothing may be built on it. It needs s.mu.
+func (s *Store) fail(cause error) {
+	if s.failure == nil {
+		s.failure = fmt.Errorf("the store could not be written and refuses all changes: %w: free or repair the disk, then restart ncpd", cause)
+		s.log.Error(s.failure.Error())
 	}
 }
 
@@ -156,28 +142,4 @@ func (tx *Tx) run() (err error) {
 		}
 	}()
 	return tx.change(tx)
-}
-
-func (s *Store) writeToFile(batch []*Tx) error {
-	return s.update(func(file *bbolt.Tx) error {
-		for _, tx := range batch {
-			for _, w := range tx.writes {
-				if err := w.apply(file); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func (w write) apply(file *bbolt.Tx) error {
-	bucket, err := file.CreateBucketIfNotExists([]byte(w.bucket))
-	if err != nil {
-		return err
-	}
-	if w.value == nil {
-		return bucket.Delete(w.key)
-	}
-	return bucket.Put(w.key, w.value)
 }

@@ -27,7 +27,7 @@ func withSlowDisk(t *testing.T, test func(*testing.T, *slowDisk)) {
 			if err := <-d.outcome; err != nil {
 				return err
 			}
-			return d.writeToFile(batch)
+			return d.writeToDisk(batch)
 		}
 		test(t, d)
 	})

@@ -1,10 +1,33 @@
 package store
 
-import "go.etcd.io/bbolt"
+import (
+	"errors"
+	"sync"
 
-// CopyTo writes the store, as last committed, to a new file. Commits go on
-// meanwhile, but one that makes bbolt enlarge its map waits: so the copy goes to
-// a local file, unsynced, and never straight to a reader that may be slow.
+	"go.etcd.io/bbolt"
+)
+
+// CopyTo writes the store, as last committed, to a new file that needs no journal.
+// Commits go on meanwhile, but one that makes bbolt enlarge its map waits: so the
+// copy goes to a local file, unsynced, and never straight to a reader that may be slow.
 func (s *Store) CopyTo(path string) error {
-	return s.view(func(tx *bbolt.Tx) error { return tx.CopyFile(path, 0o600) })
+	s.disk.Lock()
+	letCommitsGoOn := sync.OnceFunc(s.disk.Unlock)
+	defer letCommitsGoOn()
+	recent := s.recentWrites()
+	err := s.view(func(tx *bbolt.Tx) error {
+		letCommitsGoOn()
+		return tx.CopyFile(path, 0o600)
+	})
+	if err != nil {
+		return err
+	}
+	// No checkpoint is used, so that a store which refuses changes can still be copied.
+	return s.guarded(func() error {
+		copied, err := bbolt.Open(path, 0o600, &bbolt.Options{NoSync: true, NoGrowSync: true})
+		if err != nil {
+			return err
+		}
+		return errors.Join(copied.Update(func(file *bbolt.Tx) error { return apply(file, recent, nil) }), copied.Close())
+	})
 }

@@ -1,9 +1,9 @@
-// Package store is the one bbolt file and the one committer that writes it.
+// Package store is the one bbolt file, its journal, and the one committer that writes them.
 //
 // Services keep their state in memory, in [Map] values, and answer reads from
 // there. A change is a function, run one at a time: it sees the changes before
 // it, and says what to set in memory and what to write. The first that waits is
-// the committer: it writes all waiting changes in one transaction, and lets
+// the committer: it writes all waiting changes as one, and lets
 // readers see them only after the sync.
 package store
 
@@ -49,6 +49,14 @@ type Store struct {
 
 	published sync.RWMutex // guards every Map's published side; taken after mu
 
+	disk        sync.Mutex // guards the fields below, and is held while either file is written
+	journal     journal
+	diskFailure error
+	resting     *time.Timer
+
+	recentMu sync.RWMutex       // taken after disk; recent changes under both
+	recent   map[location]write // what only the journal has
+
 	writeAll func([]*Tx) error // tests make it fail or wait
 }
 
@@ -63,11 +71,15 @@ func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error)
 	if err != nil {
 		return nil, cannotOpen(path, err)
 	}
-	s := &Store{db: db, log: log}
-	s.writeAll = s.writeToFile
+	s := &Store{db: db, log: log, journal: journal{path: path + JournalSuffix}, recent: map[location]write{}}
+	s.writeAll = s.writeToDisk
 	if err := s.checkFormat(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
+	if err := s.recoverJournal(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	s.resting = time.AfterFunc(restAfter, func() { _ = s.rest() }) // it logs a failure
 	return s, nil
 }
 
@@ -84,9 +96,7 @@ func (s *Store) checkFormat() error {
 	case err != nil:
 		return err
 	case stored == nil:
-		tx := &Tx{}
-		tx.Put(metaBucket, []byte(formatKey), Key(formatVersion))
-		return s.writeToFile([]*Tx{tx})
+		return s.checkpoint([]write{{metaBucket, []byte(formatKey), Key(formatVersion)}}, nil)
 	case len(stored) != 8:
 		return errors.New("its format version is damaged: put back a copy")
 	case binary.BigEndian.Uint64(stored) > formatVersion:
@@ -102,11 +112,21 @@ func (s *Store) Close() error {
 	s.closing = true
 	s.mu.Unlock()
 	s.committing.Wait()
-	return s.guarded(s.db.Close)
+	s.resting.Stop()
+	failure := s.rest() // it is logged, and the journal stays for the next start
+	s.disk.Lock()
+	defer s.disk.Unlock()
+	return errors.Join(s.closeJournal(failure == nil), s.guarded(s.db.Close))
 }
 
 // Read returns a copy of a committed value, or nil if there is none.
 func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
+	s.recentMu.RLock()
+	w, isRecent := s.recent[location{bucket, string(key)}]
+	s.recentMu.RUnlock()
+	if isRecent {
+		return bytes.Clone(w.value), nil
+	}
 	err = s.view(func(tx *bbolt.Tx) error {
 		if b := tx.Bucket([]byte(bucket)); b != nil {
 			value = bytes.Clone(b.Get(key))
@@ -116,8 +136,12 @@ func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
 	return value, err
 }
 
-// Each visits a bucket in the order of its keys. The slices last only for the visit.
+// Each visits a bucket in the order of its keys. The slices last only for
+// the visit. It is for start-up: after a recent commit it costs a checkpoint.
 func (s *Store) Each(bucket Bucket, visit func(key, value []byte) error) error {
+	if err := s.rest(); err != nil {
+		return err
+	}
 	return s.view(func(tx *bbolt.Tx) error {
 		b := tx.Bucket([]byte(bucket))
 		if b == nil {

@@ -12,6 +12,8 @@ import (
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"ncpd/internal/store"
 )
 
 const storeFile, sysFolder = "ncpd.db", "SYS"
@@ -31,12 +33,27 @@ func copyData(ctx context.Context, from, to string) error {
 	defer db.Close()
 	err = db.View(func(tx *bbolt.Tx) error { return tx.CopyFile(filepath.Join(to, storeFile), 0o600) })
 	if err == nil {
+		err = copyJournal(from, to)
+	}
+	if err == nil {
 		err = copyTree(ctx, filepath.Join(from, sysFolder), filepath.Join(to, sysFolder))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot copy %s: %w: it must be readable, and the temporary folder (TMPDIR) must have room", from, err)
 	}
 	return nil
+}
+
+// copyJournal takes along the last changes of a server that was killed.
+func copyJournal(from, to string) error {
+	const name = storeFile + store.JournalSuffix
+	data, err := os.ReadFile(filepath.Join(from, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(to, name), data, 0o600)
 }
 
 // copyTree keeps times and modes, which stations see. Links stay links, and a
