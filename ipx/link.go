@@ -53,3 +53,11 @@ type Recoverer interface {
 	// the link has come back. It may be nil.
 	Recovered() <-chan struct{}
 }
+
+// A Batcher is a [Link] that is faster if it may send several packets at once.
+type Batcher interface {
+	// BatchWrites promises that Read is always called again soon. While packets
+	// that arrived together are read, writes may then wait for the Read after the
+	// last, or for Close, and the error of a Write may be that of an earlier packet.
+	BatchWrites()
+}

@@ -32,6 +32,9 @@ type reading struct {
 func (r *Router) serve(p *port, failed func(error)) {
 	loop := &reading{traffic: make(chan struct{}, 1), failure: make(chan error, 1)}
 	defer loop.readers.Wait()
+	if link, ok := p.link.(Batcher); ok {
+		link.BatchWrites()
+	}
 	start := func() {
 		loop.running.Add(1)
 		loop.readers.Go(func() {

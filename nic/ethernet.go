@@ -19,6 +19,7 @@ type Ethernet struct{ card card }
 type card interface {
 	ipx.Link
 	ipx.Recoverer
+	ipx.Batcher
 	Status() Status
 }
 
@@ -52,6 +53,9 @@ func (e *Ethernet) Write(p ipx.Packet, to ipx.Hop) error { return e.card.Write(p
 
 // Recovered implements [ipx.Recoverer].
 func (e *Ethernet) Recovered() <-chan struct{} { return e.card.Recovered() }
+
+// BatchWrites implements [ipx.Batcher].
+func (e *Ethernet) BatchWrites() { e.card.BatchWrites() }
 
 // Status tells whether the interface carries frames.
 func (e *Ethernet) Status() Status { return e.card.Status() }

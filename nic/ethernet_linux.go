@@ -26,6 +26,7 @@ type linuxCard struct {
 	socket    atomic.Pointer[packetSocket] // never nil; closed while the interface is missing
 	maxPacket atomic.Int32
 	recovered chan struct{}
+	batching  atomic.Bool
 
 	closed  <-chan struct{}
 	stop    context.CancelFunc
@@ -118,12 +119,14 @@ func (c *linuxCard) Framings() []ipx.Framing    { return ethernetFramings() }
 func (c *linuxCard) MaxPacket() int             { return int(c.maxPacket.Load()) }
 func (c *linuxCard) Recovered() <-chan struct{} { return c.recovered }
 
+func (c *linuxCard) BatchWrites() { c.batching.Store(true) }
+
 func (c *linuxCard) Status() Status { return Status{Address: c.name, Up: c.running.Load()} }
 
 func (c *linuxCard) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
 	for {
 		socket := c.socket.Load()
-		n, err := socket.read(buf)
+		n, err := socket.read(buf, c.batching.Load())
 		switch {
 		case err == nil:
 			return readFrame(buf[:n])

@@ -2,6 +2,7 @@ package nic
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"runtime"
@@ -181,5 +182,46 @@ func TestFirstFrameAfterAnOutageIsSent(t *testing.T) {
 		if err := s.write(packetOf(s.node, ipx.Broadcast, ""), ipx.Hop{Node: ipx.Broadcast}); err != nil {
 			t.Errorf("write %d: %v", i, err)
 		}
+	}
+}
+
+func TestEthernetLeavesNoWriteBehind(t *testing.T) {
+	if !netnstest.Enter(t) {
+		return
+	}
+	netnstest.Veth(t, "left", "right")
+	station := open(t, "right")
+	for name, c := range map[string]struct {
+		batching bool
+		answered int
+		then     func(*Ethernet)
+	}{
+		"unbatched, and no further read": {false, 1, func(*Ethernet) {}},
+		"closed within a batch":          {true, 3, func(card *Ethernet) { card.Close() }},
+		"read on": {true, batchSize + 4, func(card *Ethernet) {
+			go func() { _, _, _ = card.Read(make([]byte, ipx.MaxFrame)) }()
+		}},
+	} {
+		card, err := OpenEthernet("left", nil)
+		must(t, err)
+		if t.Log(name); c.batching {
+			card.BatchWrites()
+		}
+		for n := range batchSize + 4 {
+			station.say(ipx.EthernetII, card.Node(), fmt.Sprint(n))
+		}
+		for range c.answered {
+			request, hop, err := card.Read(make([]byte, ipx.MaxFrame))
+			must(t, err)
+			for _, part := range []string{"a", "b"} { // more answers than a batch holds
+				must(t, card.Write(packetOf(card.Node(), hop.Node, string(request.Payload())+part), hop))
+			}
+		}
+		c.then(card)
+		for n := range c.answered {
+			station.expect(fmt.Sprint(n, "a"))
+			station.expect(fmt.Sprint(n, "b"))
+		}
+		must(t, card.Close())
 	}
 }

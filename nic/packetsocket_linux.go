@@ -29,8 +29,8 @@ type packetSocket struct {
 	// Each lock also keeps the socket open during its system call.
 	inMu  sync.Mutex // guards in
 	in    receiver
-	outMu sync.Mutex // guards frame
-	frame []byte
+	outMu sync.Mutex // guards out, whose holding changes under both
+	out   transmitter
 }
 
 func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
@@ -55,6 +55,8 @@ func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
 	if err := s.in.init(fd); err != nil {
 		return nil, errors.Join(err, unix.Close(fd))
 	}
+	s.out.fd = fd
+	s.out.link()
 	return s, nil
 }
 
@@ -69,28 +71,40 @@ func leavePoller(conn *packet.Conn) (fd int, err error) {
 	return fd, errors.Join(controlErr, err)
 }
 
-func (s *packetSocket) read(buf []byte) (int, error) {
+// read has the frames that came together answered together, if that is asked for.
+func (s *packetSocket) read(buf []byte, batchWrites bool) (int, error) {
 	s.inMu.Lock()
 	defer s.inMu.Unlock()
 	if s.closed.Load() {
 		return 0, net.ErrClosed
 	}
-	return s.in.read(buf)
+	if s.in.isEmpty() {
+		s.holdWrites(false)
+	}
+	n, err := s.in.read(buf)
+	if batchWrites && !s.in.isEmpty() {
+		s.holdWrites(true)
+	}
+	return n, err
 }
 
-// write loses the frame if the queue is full, rather than stall the sender.
+// holdWrites needs inMu.
+func (s *packetSocket) holdWrites(hold bool) {
+	if s.out.holding != hold {
+		s.outMu.Lock()
+		defer s.outMu.Unlock()
+		s.out.holding = hold
+		s.out.flush()
+	}
+}
+
 func (s *packetSocket) write(p ipx.Packet, to ipx.Hop) error {
 	s.outMu.Lock()
 	defer s.outMu.Unlock()
 	if s.closed.Load() {
 		return net.ErrClosed
 	}
-	s.frame = ipx.AppendFrame(s.frame[:0], ipx.Frame{Framing: to.Framing, Destination: to.Node, Source: s.node, Packet: p})
-	err := unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
-	if errors.Is(err, unix.ENETDOWN) { // perhaps left from an outage that is over
-		err = unix.Sendto(s.in.fd, s.frame, unix.MSG_DONTWAIT, nil)
-	}
-	return err
+	return s.out.add(ipx.Frame{Framing: to.Framing, Destination: to.Node, Source: s.node, Packet: p})
 }
 
 func (s *packetSocket) close() error {
@@ -102,6 +116,7 @@ func (s *packetSocket) close() error {
 	defer s.inMu.Unlock()
 	s.outMu.Lock()
 	defer s.outMu.Unlock()
+	s.out.flush()
 	return errors.Join(err, unix.Close(s.in.fd), unix.Close(s.in.wake))
 }
 

@@ -6,16 +6,11 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"ncpd/ipx"
 )
 
-const (
-	batchSize = 16
-	// lingerMicroseconds is how long a receive blocks before the reader goes to
-	// sleep. It cannot be interrupted, so closing may take that long.
-	lingerMicroseconds = 10_000
-)
+// lingerMicroseconds is how long a receive blocks before the reader goes to
+// sleep. It cannot be interrupted, so closing may take that long.
+const lingerMicroseconds = 10_000
 
 // A receiver reads a blocking socket on its caller's own thread, several frames
 // at a time. Waiting in Go's poller instead costs two more system calls and a
@@ -23,21 +18,12 @@ const (
 type receiver struct {
 	fd, wake int // the socket, and an eventfd that ends the sleep for good
 
-	messages [batchSize]struct {
-		header unix.Msghdr
-		length uint32
-	}
-	vectors    [batchSize]unix.Iovec
-	frames     [batchSize][ipx.MaxFrame]byte
+	batch
 	next, have int
 }
 
 func (r *receiver) init(fd int) (err error) {
-	for i := range batchSize {
-		r.vectors[i].Base, r.messages[i].header.Iov = &r.frames[i][0], &r.vectors[i]
-		r.vectors[i].SetLen(ipx.MaxFrame)
-		r.messages[i].header.SetIovlen(1)
-	}
+	r.link()
 	r.fd = fd
 	err = errors.Join(unix.SetNonblock(fd, false), unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &unix.Timeval{Usec: lingerMicroseconds}))
 	if err == nil {
@@ -46,8 +32,10 @@ func (r *receiver) init(fd int) (err error) {
 	return err
 }
 
+func (r *receiver) isEmpty() bool { return r.next == r.have }
+
 func (r *receiver) read(buf []byte) (int, error) {
-	for r.next == r.have {
+	for r.isEmpty() {
 		n, _, errno := unix.Syscall6(unix.SYS_RECVMMSG, uintptr(r.fd), uintptr(unsafe.Pointer(&r.messages)), batchSize, unix.MSG_WAITFORONE, 0, 0)
 		switch errno {
 		case 0:
