@@ -5,88 +5,39 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
-	"slices"
+	"runtime"
 	"strconv"
-	"sync"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"ncpd/internal/store"
-	"ncpd/ncp"
 )
 
-// load reads the queues and jobs. Service is not stored, so a job that was in
-// service is simply queued again.
-func (e *Engine) load() error {
-	s := e.config.Store
-	queues, jobs := map[ncp.ObjectID]*Queue{}, map[JobID]*Job{}
-	var printers [Printers]ncp.ObjectID
-	err := s.Each(queueBucket, func(_, record []byte) error {
-		q := &Queue{archiving: &sync.WaitGroup{}}
-		err := store.Decode(record, q.fields)
-		queues[q.ID] = q
-		for n, taken := range q.Printers {
-			if taken {
-				printers[n] = q.ID
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	var left []*Job
-	err = s.Each(jobBucket, func(_, record []byte) error {
-		j := &Job{stored: true}
-		if err := store.Decode(record, j.fields); err != nil {
-			return err
-		}
-		jobs[j.ID] = j
-		if j.Outcome != 0 {
-			left = append(left, j)
-			return nil
-		}
-		q := queues[j.Queue]
-		if q == nil || j.Number > MaxJobLimit {
-			return errors.New("the job fits no queue: put back a copy of the store")
-		}
-		q.Jobs, q.lastNumber = append(q.Jobs, j), j.Number
-		return nil
-	})
-	for _, q := range queues {
-		slices.SortFunc(q.Jobs, byRank)
-	}
-	e.queues, e.queueCount = store.NewMap(s, queues), store.NewValue(s, len(queues))
-	e.jobs, e.printers = store.NewMap(s, jobs), store.NewValue(s, printers)
-	e.loadHistory(left)
-	return err
-}
-
-func (e *Engine) loadHistory(left []*Job) {
-	slices.SortFunc(left, byRank)
-	slots := map[uint64]JobID{}
-	var span historySpan
-	if len(left) > 0 {
-		// Numbered back from the newest, so that later ranks sort after all of these.
-		span.end = left[len(left)-1].rank + 1
-		span.first = span.end - uint64(len(left))
-	}
-	for i, j := range left {
-		slots[span.first+uint64(i)] = j.ID
-		span.bytes += j.keptBytes()
-	}
-	e.history = history{store.NewMap(e.config.Store, slots), store.NewValue(e.config.Store, span)}
-}
+// sizeChecks bounds how many small jobs' files a start measures. The last of each
+// queue are those that a power cut may have left short, and none is serviced from its file.
+const sizeChecks = 10_000
 
 // repair makes the files agree with the store. A folder that fails is logged and
 // passed over, so that one bad folder does not stop the other queues.
 func (e *Engine) repair() error {
-	for _, q := range e.queues.Values() {
-		if err := e.inFolder(q.Folder, func(folder *os.Root) error { return e.repairQueue(q, folder) }); err != nil {
-			e.config.Log.Error("cannot use a queue's folder: check its owner and the disk", "folder", q.Folder, "error", err)
-		}
+	archived, err := e.listHistoryDir()
+	if err != nil {
+		return err
 	}
+	var repairs errgroup.Group
+	repairs.SetLimit(runtime.GOMAXPROCS(0))
+	for _, q := range e.queues.Values() {
+		repairs.Go(func() error {
+			if err := e.inFolder(q.Folder, func(folder *os.Root) error { return e.repairQueue(q, folder, archived) }); err != nil {
+				e.config.Log.Error("cannot use a queue's folder: check its owner and the disk", "folder", q.Folder, "error", err)
+			}
+			return nil
+		})
+	}
+	_ = repairs.Wait() // each has logged its failure
 	var dead []string
-	err := e.config.Store.Each(deadFolderBucket, func(path, _ []byte) error {
+	err = e.config.Store.Each(deadFolderBucket, func(path, _ []byte) error {
 		dead = append(dead, string(path))
 		return nil
 	})
@@ -94,17 +45,12 @@ func (e *Engine) repair() error {
 		return err
 	}
 	for _, path := range dead {
-		if err := e.inFolder(path, func(folder *os.Root) error { return e.sweep(&Queue{Folder: path}, folder) }); err == nil {
+		err := e.inFolder(path, func(folder *os.Root) error {
+			_, err := e.sweep(&Queue{Folder: path}, folder)
+			return err
+		})
+		if err == nil {
 			e.removeDeadFolder(path)
-		}
-	}
-	archived, err := os.ReadDir(e.config.HistoryDir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range archived {
-		if j, ours := e.jobOfFile(entry.Name()); ours && (j == nil || j.FileName() != entry.Name()) {
-			e.removeArchived(entry.Name())
 		}
 	}
 	return e.config.Store.Update(func(tx *store.Tx) error {
@@ -113,19 +59,37 @@ func (e *Engine) repair() error {
 	})
 }
 
-func (e *Engine) repairQueue(q *Queue, folder *os.Root) error {
-	var errs []error
-	for _, j := range q.Jobs {
-		switch err := e.reinstate(j, folder); {
-		case err != nil:
-			errs = append(errs, err)
-		case j.isOpen():
+// listHistoryDir returns the jobs that have a file there, and deletes the files of none.
+func (e *Engine) listHistoryDir() (map[JobID]bool, error) {
+	entries, err := os.ReadDir(e.config.HistoryDir)
+	archived := map[JobID]bool{}
+	for _, entry := range entries {
+		if j, ours := e.jobOfFile(entry.Name()); j != nil {
+			archived[j.ID] = true
+		} else if ours {
+			e.removeArchived(entry.Name())
+		}
+	}
+	return archived, err
+}
+
+func (e *Engine) repairQueue(q *Queue, folder *os.Root, archived map[JobID]bool) error {
+	present, err := e.sweep(q, folder)
+	errs, firstToMeasure := []error{err}, len(q.Jobs)-sizeChecks/e.queueCount.Get(nil)
+	for at, j := range q.Jobs {
+		if archived[j.ID] {
+			if err := e.reinstate(j, folder); err != nil {
+				errs = append(errs, err)
+				continue
+			}
+		}
+		if j.isOpen() {
 			errs = append(errs, e.autoStart(j, e.newFile(q.Folder), folder))
-		case j.inline:
+		} else if j.inline && (!present[j.ID] || at >= firstToMeasure) {
 			errs = append(errs, e.rewrite(j, folder))
 		}
 	}
-	return errors.Join(append(errs, e.sweep(q, folder))...)
+	return errors.Join(errs...)
 }
 
 // autoStart starts a job that was open, with the auto-start flag, when the server stopped.
@@ -172,31 +136,38 @@ func (e *Engine) rewrite(j *Job, folder *os.Root) error {
 	return folder.WriteFile(j.FileName(), data, 0o600)
 }
 
-// sweep takes the files of jobs that are not in the queue out of its folder.
-func (e *Engine) sweep(q *Queue, folder *os.Root) error {
-	entries, err := fs.ReadDir(folder.FS(), ".")
-	for _, entry := range entries {
-		switch j, ours := e.jobOfFile(entry.Name()); {
+// sweep takes the files of jobs that are not in the queue out of its folder, and returns the jobs whose files stay.
+func (e *Engine) sweep(q *Queue, folder *os.Root) (map[JobID]bool, error) {
+	dir, err := folder.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0) // ReadDir would stat each file of a Root
+	present := make(map[JobID]bool, len(q.Jobs))
+	for _, name := range names {
+		switch j, ours := e.jobOfFile(name); {
 		case !ours:
-		case j == nil || j.FileName() != entry.Name() || j.Outcome == 0 && j.Queue != q.ID:
-			err = errors.Join(err, folder.Remove(entry.Name()))
+		case j == nil || j.Outcome == 0 && j.Queue != q.ID:
+			err = errors.Join(err, folder.Remove(name))
 		case j.Outcome != 0:
 			e.archive(j, q.Folder)
+		default:
+			present[j.ID] = true
 		}
 	}
-	return err
+	return present, err
 }
 
-// A job's file, or a copy of one that was cut short.
-var jobFileName = regexp.MustCompile(`^\.?([0-9A-F]{8,16})\.Q(\.part)?$`)
-
-// jobOfFile returns the job, if any, that a file of ours is named after.
+// jobOfFile returns the job, if any, whose file this is. A copy that was cut short is ours, but no job's.
 func (e *Engine) jobOfFile(name string) (j *Job, ours bool) {
-	match := jobFileName.FindStringSubmatch(name)
-	if match == nil {
+	digits, isJob := strings.CutSuffix(strings.TrimSuffix(strings.TrimPrefix(name, "."), ".part"), ".Q")
+	id, err := strconv.ParseUint(digits, 16, 64)
+	if !isJob || err != nil || len(digits) < 8 || len(digits) > 16 || digits != strings.ToUpper(digits) {
 		return nil, false
 	}
-	id, _ := strconv.ParseUint(match[1], 16, 64)
-	j, _ = e.jobs.Get(nil, JobID(id))
+	if len(name) == len(digits)+len(".Q") && (len(digits) == 8 || digits[0] != '0') {
+		j, _ = e.jobs.Get(nil, JobID(id))
+	}
 	return j, true
 }

@@ -81,7 +81,10 @@ func TestACrashBeforeAJobHasAFileDropsItButNotItsID(t *testing.T) {
 func TestTheStartDeletesOnlyFilesOfItsOwn(t *testing.T) {
 	f := newFixture(t)
 	job := f.submit(large, 0)
-	files := map[string]error{"NOTES.TXT": nil, "00000099.Q": fs.ErrNotExist, "." + fileName(job) + ".part": fs.ErrNotExist}
+	files := map[string]error{
+		"NOTES.TXT": nil, "99.Q": nil, "0000009a.Q": nil, "+0000099.Q": nil, "00000099": nil,
+		"00000099.Q": fs.ErrNotExist, "0" + fileName(job): fs.ErrNotExist, "." + fileName(job) + ".part": fs.ErrNotExist,
+	}
 	folders := []string{folderIn(f.dir, f.q), f.config.HistoryDir}
 	for _, folder := range folders {
 		for name := range files {
@@ -104,4 +107,14 @@ func TestALostFolderIsMadeAgain(t *testing.T) {
 	f.crash()
 	f.wantFiles(folderIn(f.dir, f.q), job)
 	f.print(f.q, 10)
+}
+
+func TestASmallJobsFileThatAPowerCutEmptiedIsWrittenAgain(t *testing.T) {
+	f := newFixture(t)
+	path := filepath.Join(folderIn(f.dir, f.q), fileName(f.submit(10, 0)))
+	f.ok(os.Truncate(path, 0))
+	f.restartIn(f.dir)
+	if data, err := os.ReadFile(path); string(data) != string(content(10)) {
+		t.Errorf("the file has %q, %v", data, err)
+	}
 }

@@ -160,9 +160,6 @@ func copyFile(target string, source io.Reader) error {
 // reinstate moves a waiting job's file from the history's folder, where a restore leaves it, to its queue's.
 func (e *Engine) reinstate(j *Job, folder *os.Root) error {
 	source, err := os.Open(filepath.Join(e.config.HistoryDir, j.FileName()))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
 	if err == nil {
 		err = errors.Join(copyFile(filepath.Join(folder.Name(), j.FileName()), source), source.Close())
 	}

@@ -154,15 +154,11 @@ func (w *pageWalk) page(id uint64, kinds uint16) error {
 			return err
 		}
 	}
-	return w.content(at, int64(1+further)*w.pageSize, kinds)
+	return w.content(header, at, int64(1+further)*w.pageSize, kinds)
 }
 
-func (w *pageWalk) content(at, size int64, kinds uint16) error {
+func (w *pageWalk) content(header []byte, at, size int64, kinds uint16) error {
 	bad := func() error { return fmt.Errorf("page %d makes no sense", at/w.pageSize) }
-	header, err := w.read(at, headerSize)
-	if err != nil {
-		return err
-	}
 	kind, count := host.Uint16(header[8:]), int64(host.Uint16(header[10:]))
 	switch {
 	case kind&kinds == 0 || kind&(kind-1) != 0:
@@ -189,14 +185,14 @@ func (w *pageWalk) content(at, size int64, kinds uint16) error {
 }
 
 func (w *pageWalk) bucket(at, size int64) error {
-	header, err := w.read(at, bucketSize)
+	header, err := w.read(at, max(min(size, bucketSize+headerSize), bucketSize))
 	switch {
 	case err != nil:
 		return err
-	case size < bucketSize:
+	case size < bucketSize || host.Uint64(header) == 0 && size < bucketSize+headerSize:
 		return fmt.Errorf("page %d has half a table", at/w.pageSize)
 	case host.Uint64(header) == 0:
-		return w.content(at+bucketSize, size-bucketSize, leafPage)
+		return w.content(header[bucketSize:], at+bucketSize, size-bucketSize, leafPage)
 	}
 	return w.page(host.Uint64(header), branchPage|leafPage)
 }
