@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"ncpd/internal/durable"
 	"ncpd/internal/store"
@@ -24,7 +25,8 @@ func (e *Engine) inFolder(path string, f func(*os.Root) error) error {
 
 func (e *Engine) openIn(path, name string, flag int) (file *os.File, err error) {
 	err = e.inFolder(path, func(folder *os.Root) (err error) {
-		file, err = folder.OpenFile(name, flag, 0o600)
+		// Without O_NONBLOCK, package os makes four system calls to set and clear it.
+		file, err = folder.OpenFile(name, flag|syscall.O_NONBLOCK, 0o600)
 		return err
 	})
 	return file, err

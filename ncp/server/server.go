@@ -47,9 +47,10 @@ type Config struct {
 
 // A Server holds the stations' connections.
 type Server struct {
-	config Config
-	locks  lock.Table
-	files  fileBudget
+	config  Config
+	locks   lock.Table
+	files   fileBudget
+	workers *workers
 
 	// slots is written under mu and read without it. Slot 0 stays empty.
 	slots [maxConnections + 1]atomic.Pointer[conn]
@@ -97,7 +98,7 @@ var dropNames = [...]string{
 
 // New returns a server with no connections.
 func New(config Config) *Server {
-	s := &Server{config: config, byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
+	s := &Server{config: config, workers: newWorkers(), byPeer: map[peer]*conn{}, unanswered: map[[2]uint8]uint64{}}
 	s.files.start(config.Log)
 	s.counters = make([]atomic.Pointer[callCounters], len(allCalls))
 	config.Bindery.OnDelete(func(tx *store.Tx, o bindery.Object) { tx.After(func() { s.clearAllOf(o.ID) }) })
@@ -134,6 +135,7 @@ func (s *Server) Close() {
 	}
 	s.work.Lock()
 	defer s.work.Unlock()
+	s.workers.retire()
 	for c := range s.connections {
 		c.watchdog.Stop()
 		c.release()
@@ -161,10 +163,10 @@ func (s *Server) leaveLoop(f func()) bool {
 	if !s.work.TryRLock() {
 		return false
 	}
-	go func() {
+	s.workers.run(func() {
 		defer s.work.RUnlock()
 		f()
-	}()
+	})
 	return true
 }
 
