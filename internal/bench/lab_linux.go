@@ -52,7 +52,13 @@ func runLab() error {
 	if err := errors.Join(bringUp("lo"), addCable("ncpd"), addCable("echo")); err != nil {
 		return err
 	}
-	server := exec.Command(*binaryPath, "serve", "--data", dir, "--ethernet", "ncpd0")
+	words := []string{*binaryPath, "serve", "--data", dir, "--ethernet", "ncpd0"}
+	if *slowDisk > 0 {
+		// -D leaves the server as our child, and the filter leaves its other system calls alone.
+		delay := fmt.Sprint("inject=pwrite64:delay_enter=", slowDisk.Microseconds())
+		words = append([]string{"strace", "-D", "-f", "--seccomp-bpf", "-o", os.DevNull, "-e", "trace=pwrite64", "-e", delay}, words...)
+	}
+	server := exec.Command(words[0], words[1:]...)
 	server.Env, server.SysProcAttr = append(os.Environ(), "NCPD_SUPERVISOR_PASSWORD="+labPassword), &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := errors.Join(server.Start(), self("-role", "echo", "-interface", "echo0").Start()); err != nil {
 		return err
@@ -60,7 +66,7 @@ func runLab() error {
 	lab := target{"ncpd1", "", labPassword}
 	err = errors.Join(measureAll(lab, "echo1"), reportSyncTime(dir))
 	if err == nil && *only == "" {
-		err = reportMemory(lab, server.Process.Pid)
+		err = errors.Join(reportMemory(lab, server.Process.Pid), reportIdling(server.Process.Pid))
 	}
 	return errors.Join(err, server.Process.Signal(syscall.SIGTERM), server.Wait())
 }
@@ -100,4 +106,18 @@ func reportMemory(server target, pid int) error {
 	}
 	fmt.Printf("After all that, and with %d stations logged in and busy, the server is %d MiB resident.\n", stations, resident*os.Getpagesize()>>20)
 	return errors.Join(err, tidy())
+}
+
+func reportIdling(pid int) error {
+	const settle, watch = 5 * time.Second, 10 * time.Second
+	clock := int32(^pid<<3 | 2) // as clock_getcpuclockid(3) gives it
+	var before, after unix.Timespec
+	time.Sleep(settle)
+	err := unix.ClockGettime(clock, &before)
+	time.Sleep(watch)
+	if err := errors.Join(err, unix.ClockGettime(clock, &after)); err != nil {
+		return err
+	}
+	fmt.Printf("Left alone for %v, it used %v of processor time.\n", watch, time.Duration(after.Nano()-before.Nano()))
+	return nil
 }

@@ -23,6 +23,7 @@ var (
 	only       = flag.String("only", "", "a pattern for the rows to run, such as 'Job.* 16'")
 	rounds     = flag.Int("rounds", 5, "how often each row is measured")
 	roundTime  = flag.Duration("time", 500*time.Millisecond, "how long a round is")
+	slowDisk   = flag.Duration("slow-disk", 0, "have strace delay each of ncpd's writes to a file so long")
 	role       = flag.String("role", "", "for the bench's own processes")
 )
 

@@ -36,6 +36,7 @@ var (
 		{"Write 1 KiB", oneAndMany, transferring(writeRequest), nil},
 		{"Job cycles", oneAndMany, (*preparation).jobCycle, nil},
 		{"Date and time, beside 8 stations' job cycles", []int{1}, always(20), (*preparation).jobCycle},
+		{"Date and time, beside 8 stations' writes", []int{1}, always(20), transferring(writeRequest)},
 	}
 )
 
