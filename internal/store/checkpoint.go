@@ -88,9 +88,12 @@ func (s *Store) checkpoint(writes []write, mark []byte) error {
 	}
 	s.journal.mark, s.journal.end = mark, 0
 	s.recentMu.Lock()
-	defer s.recentMu.Unlock()
 	clear(s.recent)
-	return nil
+	s.recentMu.Unlock()
+	return s.view(func(tx *bbolt.Tx) error {
+		releasePages(tx)
+		return nil
+	})
 }
 
 // closeJournal needs s.disk. A journal that stays in vain is never read.

@@ -147,6 +147,7 @@ func (s *Store) Each(bucket Bucket, visit func(key, value []byte) error) error {
 		if b == nil {
 			return nil
 		}
+		defer releasePages(tx)
 		return b.ForEach(func(key, value []byte) error {
 			if err := visit(key, value); err != nil {
 				return fmt.Errorf("%s: record %x of %s: %w", s.db.Path(), key, bucket, err)

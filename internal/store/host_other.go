@@ -2,6 +2,12 @@
 
 package store
 
-import "os"
+import (
+	"os"
+
+	"go.etcd.io/bbolt"
+)
 
 func syncData(file *os.File) error { return file.Sync() }
+
+func releasePages(*bbolt.Tx) {}
