@@ -60,4 +60,6 @@ type Batcher interface {
 	// that arrived together are read, writes may then wait for the Read after the
 	// last, or for Close, and the error of a Write may be that of an earlier packet.
 	BatchWrites()
+	// Flush sends the writes that wait, when the next Read is late after all.
+	Flush()
 }

@@ -32,8 +32,10 @@ type reading struct {
 func (r *Router) serve(p *port, failed func(error)) {
 	loop := &reading{traffic: make(chan struct{}, 1), failure: make(chan error, 1)}
 	defer loop.readers.Wait()
+	flush := func() {}
 	if link, ok := p.link.(Batcher); ok {
 		link.BatchWrites()
+		flush = link.Flush
 	}
 	start := func() {
 		loop.running.Add(1)
@@ -47,14 +49,14 @@ func (r *Router) serve(p *port, failed func(error)) {
 	ctx, stop := context.WithCancel(context.Background())
 	var standby sync.WaitGroup
 	start()
-	standby.Go(func() { loop.standBy(ctx, start) })
+	standby.Go(func() { loop.standBy(ctx, flush, start) })
 	failed(<-loop.failure)
 	stop()
 	standby.Wait()
 }
 
 // standBy looks at the loop while there is traffic, and sleeps otherwise.
-func (l *reading) standBy(ctx context.Context, takeOver func()) {
+func (l *reading) standBy(ctx context.Context, flush, takeOver func()) {
 	look := time.NewTimer(0)
 	defer look.Stop()
 	for seen := uint64(0); ; {
@@ -69,6 +71,7 @@ func (l *reading) standBy(ctx context.Context, takeOver func()) {
 		case steps != seen:
 			seen = steps
 		case steps%2 == 1:
+			flush() // the replies so far do not wait for a stuck handler
 			if l.running.Load() < maxReaders && l.steps.CompareAndSwap(steps, steps+1) {
 				takeOver()
 			}

@@ -2,6 +2,7 @@ package ipx_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,10 +11,18 @@ import (
 	"ncpd/nic"
 )
 
+type batcher struct {
+	ipx.Link
+	asked, flushed atomic.Int32
+}
+
+func (b *batcher) BatchWrites() { b.asked.Add(1) }
+func (b *batcher) Flush()       { b.flushed.Add(1) }
+
 func TestStuckHandlerLosesTheLink(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cable := nic.NewCable()
-		link, station := cable.Attach(), cable.Attach()
+		link, station := &batcher{Link: cable.Attach()}, cable.Attach()
 		defer station.Close()
 		router, err := ipx.NewRouter(ipx.RouterConfig{Name: "SRV", Internal: 1, Ports: []ipx.Port{{Link: link, Networks: map[ipx.Framing]ipx.Network{ipx.EthernetII: 2}}}})
 		if err != nil {
@@ -38,6 +47,9 @@ func TestStuckHandlerLosesTheLink(t *testing.T) {
 		}
 		if first := <-handled; first != "fast" || time.Since(began) > 10*time.Millisecond {
 			t.Errorf("%q came first, after %v", first, time.Since(began))
+		}
+		if asked, flushed := link.asked.Load(), link.flushed.Load(); asked != 1 || flushed != 2 {
+			t.Errorf("the link was asked to batch %d times, and flushed for %d of 2 stuck handlers", asked, flushed)
 		}
 		stop()
 		if err := <-stopped; err != nil || len(handled) != 2 || <-handled != "slow" || <-handled != "slow" {

@@ -57,6 +57,9 @@ func (e *Ethernet) Recovered() <-chan struct{} { return e.card.Recovered() }
 // BatchWrites implements [ipx.Batcher].
 func (e *Ethernet) BatchWrites() { e.card.BatchWrites() }
 
+// Flush implements [ipx.Batcher].
+func (e *Ethernet) Flush() { e.card.Flush() }
+
 // Status tells whether the interface carries frames.
 func (e *Ethernet) Status() Status { return e.card.Status() }
 

@@ -120,6 +120,7 @@ func (c *linuxCard) MaxPacket() int             { return int(c.maxPacket.Load())
 func (c *linuxCard) Recovered() <-chan struct{} { return c.recovered }
 
 func (c *linuxCard) BatchWrites() { c.batching.Store(true) }
+func (c *linuxCard) Flush()       { c.socket.Load().flush() }
 
 func (c *linuxCard) Status() Status { return Status{Address: c.name, Up: c.running.Load()} }
 

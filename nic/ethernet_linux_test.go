@@ -198,6 +198,7 @@ func TestEthernetLeavesNoWriteBehind(t *testing.T) {
 	}{
 		"unbatched, and no further read": {false, 1, func(*Ethernet) {}},
 		"closed within a batch":          {true, 3, func(card *Ethernet) { card.Close() }},
+		"flushed within a batch":         {true, 3, (*Ethernet).Flush},
 		"read on": {true, batchSize + 4, func(card *Ethernet) {
 			go func() { _, _, _ = card.Read(make([]byte, ipx.MaxFrame)) }()
 		}},

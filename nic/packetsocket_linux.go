@@ -98,6 +98,12 @@ func (s *packetSocket) holdWrites(hold bool) {
 	}
 }
 
+func (s *packetSocket) flush() {
+	s.outMu.Lock()
+	defer s.outMu.Unlock()
+	s.out.flush() // a closed socket holds nothing
+}
+
 func (s *packetSocket) write(p ipx.Packet, to ipx.Hop) error {
 	s.outMu.Lock()
 	defer s.outMu.Unlock()
