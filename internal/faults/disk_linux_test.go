@@ -114,6 +114,36 @@ func TestFullDiskLosesNothing(t *testing.T) {
 	}
 }
 
+func TestFullDiskOnlyPutsOffTheJournalsMove(t *testing.T) {
+	disk := smallDisk(t)
+	if disk == "" {
+		return
+	}
+	s, filler := newSite(t, filepath.Join(disk, "data")), filepath.Join(disk, "filler")
+	s.serve()
+	conn, queue := s.supervisor()
+	// The rest comes a second after the last commit, and the store's file has no room for these.
+	want := slices.Repeat([]string{strings.Repeat("x", 30_000)}, 10)
+	for _, text := range want {
+		check(t, s.submit(queue, text))
+	}
+	if err := os.WriteFile(filler, make([]byte, 4<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("filling the disk: %v", err)
+	}
+	s.until("the server has tried to rest", func() bool { return strings.Contains(s.log(), "stay in the journal") })
+	check(t, createObject(t, conn, "LATER"))
+	s.kill()
+	if output, err := s.command("job", "list").CombinedOutput(); err == nil || !strings.Contains(string(output), "do not delete") {
+		t.Errorf("a command on the full disk gave %v: %s", err, output)
+	}
+	check(t, os.Remove(filler))
+	s.serve()
+	conn, _ = s.supervisor()
+	if got, err := s.drain(), createObject(t, conn, "LATER"); !slices.Equal(got, want) || codeOf(err) != ncp.ErrObjectExists {
+		t.Errorf("afterwards there are %d jobs, and making the object again gave %v", len(got), err)
+	}
+}
+
 func TestMissingJobFileHoldsOnlyThatJob(t *testing.T) {
 	s := newSite(t, t.TempDir())
 	s.serve()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ncpd/internal/netnstest"
 	"ncpd/internal/store"
@@ -152,6 +153,30 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 	s.serve()
 	if got := s.drain(); !slices.Equal(got, []string{"kept"}) {
 		t.Errorf("afterwards the jobs are %.20q", got)
+	}
+}
+
+func TestAJournalIsNotUsedUnlessItAndItsNameAreSynced(t *testing.T) {
+	if _, err := exec.LookPath("strace"); err != nil {
+		unavailable(t, err)
+	}
+	if !netnstest.Enter(t) {
+		return
+	}
+	for _, failing := range []string{".", "ncpd.db" + store.JournalSuffix} {
+		s := newSite(t, t.TempDir())
+		s.serve()
+		conn, _ := s.supervisor()
+		check(t, os.Remove(s.store()+store.JournalSuffix))
+		s.failSyncs(filepath.Join(s.dir, failing))
+		objects := 0
+		s.until("the journal is given up", func() bool {
+			time.Sleep(1200 * time.Millisecond) // the first commit after a rest makes it anew
+			objects++
+			check(t, createObject(t, conn, fmt.Sprint("OBJECT", objects)))
+			return strings.Contains(s.log(), "has no journal")
+		})
+		s.kill()
 	}
 }
 

@@ -1,10 +1,11 @@
 package store
 
 import (
-	"crypto/rand"
+	"errors"
 	"maps"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -43,13 +44,20 @@ func (s *Store) writeToDisk(batch []*Tx) error {
 				s.recent[location{w.bucket, string(w.key)}] = w
 			}
 			return nil
-		case s.journal.create() != nil:
-			return s.checkpoint(writes, nil) // it only saves time, and the next commit tries again
 		}
-		mark := make([]byte, markSize)
-		_, _ = rand.Read(mark) // it never fails
-		return s.checkpoint(writes, mark)
+		return s.checkpoint(writes, s.readyJournal())
 	})
+}
+
+// readyJournal reports whether there is a journal, which only saves time. It needs s.disk.
+func (s *Store) readyJournal() bool {
+	if !s.journal.givenUp && !s.journal.isInPlace() {
+		if err := s.journal.create(); err != nil {
+			s.journal.givenUp = true // each try could fill the disk for a moment
+			s.log.Warn("the store has no journal, so changes are safe but slower until the next start", "error", err)
+		}
+	}
+	return !s.journal.givenUp
 }
 
 // onDisk runs one writer at a time, and none after a failure.
@@ -64,29 +72,52 @@ func (s *Store) onDisk(write func() error) error {
 
 // rest lets the file stand alone.
 func (s *Store) rest() error {
+	var putOff error
 	err := s.onDisk(func() error {
 		if s.journal.mark == nil {
 			return nil
 		}
-		return s.checkpoint(nil, nil)
+		before, _ := s.lastTransaction() // damage fails the checkpoint too
+		err := s.checkpoint(nil, false)
+		if after, _ := s.lastTransaction(); errors.Is(err, syscall.ENOSPC) && after == before {
+			putOff, err = err, nil // the file still names the journal, which has room of its own
+		}
+		return err
 	})
 	if err != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.fail(err)
 	}
-	return err
+	if putOff != nil {
+		s.log.Warn("the disk is full, so the last changes stay in the journal: free some space, and do not delete that file", "journal", s.journal.path)
+	}
+	return errors.Join(err, putOff)
+}
+
+func (s *Store) lastTransaction() (id uint64, err error) {
+	err = s.view(func(tx *bbolt.Tx) error {
+		id = uint64(tx.ID())
+		return nil
+	})
+	return id, err
 }
 
 // checkpoint puts the journal's writes, and then these, in the file. The
-// journal starts again under the mark, or falls out of use if that is nil.
+// journal starts again under a new mark, or falls out of use.
 // The caller holds s.disk.
-func (s *Store) checkpoint(writes []write, mark []byte) error {
-	err := s.update(func(file *bbolt.Tx) error { return apply(file, append(s.recentWrites(), writes...), mark) })
+func (s *Store) checkpoint(writes []write, useJournal bool) error {
+	var mark []byte
+	err := s.update(func(file *bbolt.Tx) error {
+		if useJournal {
+			mark = s.journal.markAfter(uint64(file.ID()))
+		}
+		return apply(file, append(s.recentWrites(), writes...), mark)
+	})
 	if err != nil {
 		return err
 	}
-	s.journal.mark, s.journal.end = mark, 0
+	s.journal.mark, s.journal.end = mark, journalBlock
 	s.recentMu.Lock()
 	clear(s.recent)
 	s.recentMu.Unlock()
@@ -96,39 +127,13 @@ func (s *Store) checkpoint(writes []write, mark []byte) error {
 	})
 }
 
-// closeJournal needs s.disk. A journal that stays in vain is never read.
-func (s *Store) closeJournal(isSpent bool) error {
-	file := s.journal.file
-	if file == nil {
-		return nil
-	}
-	s.journal.file = nil
-	err := file.Close()
+// retireJournal deletes a journal that the file no longer needs. It needs s.disk.
+func (s *Store) retireJournal() {
 	// Should its newest first page be damaged, bbolt goes back one commit: that one must not need the journal either.
-	if isSpent && s.checkpoint(nil, nil) == nil {
-		_ = os.Remove(s.journal.path)
+	if s.checkpoint(nil, false) == nil {
+		_ = os.Remove(s.journal.path) // one that stays does no harm
 	}
-	return err
 }
 
 // recentWrites needs s.disk.
 func (s *Store) recentWrites() []write { return slices.Collect(maps.Values(s.recent)) }
-
-// recoverJournal takes in what a crash left in the journal.
-func (s *Store) recoverJournal() error {
-	mark, err := s.Read(metaBucket, []byte(markKey))
-	if err != nil || mark == nil {
-		return err
-	}
-	writes, torn, err := readJournal(s.journal.path, mark)
-	if err != nil {
-		return err
-	}
-	if torn {
-		s.log.Warn("the journal's last entry is incomplete: unless the server or the power failed just then, check the disk, and whether the last change is there", "journal", s.journal.path)
-	}
-	if err := s.checkpoint(writes, nil); err != nil {
-		return cannotOpen(s.db.Path(), err)
-	}
-	return nil
-}

@@ -91,12 +91,12 @@ func TestTheFileStandsAloneAtRestAndAfterClosing(t *testing.T) {
 
 func TestAFullJournalStartsAgainAndItsOldEntriesAreDead(t *testing.T) {
 	stillTime(t, func(t *testing.T, s *Store, path string) {
-		for n, size := range []int{maxJournal / 3, maxJournal / 3, 1, maxJournal / 3, 1, maxJournal, 5000, maxJournal / 2, 1} {
+		for n, size := range []int{journalSize / 3, journalSize / 3, 1, journalSize / 3, 1, journalSize, 5000, journalSize / 2, 1} {
 			value := fmt.Sprint(n, strings.Repeat("x", size))
 			check(t, s.Update(put("a", value)))
 			wantStored(t, crashed(t, path), "a="+value)
 		}
-		if size := len(readFile(t, path+JournalSuffix)); size > maxJournal {
+		if size := len(readFile(t, path+JournalSuffix)); size > journalSize {
 			t.Errorf("the journal has grown to %d bytes", size)
 		}
 	})
@@ -105,55 +105,96 @@ func TestAFullJournalStartsAgainAndItsOldEntriesAreDead(t *testing.T) {
 func TestATornLastEntryIsLeftOutWithAWarning(t *testing.T) {
 	stillTime(t, func(t *testing.T, s *Store, path string) {
 		check(t, errors.Join(s.Update(put("b", "2")), s.Update(put("c", strings.Repeat("x", 2*journalBlock)))))
-		for name, tear := range map[string]func([]byte) []byte{
-			"cut":           func(data []byte) []byte { return data[:2*journalBlock] },
-			"cut at header": func(data []byte) []byte { return data[:journalBlock+markSize+1] },
-			"holed":         func(data []byte) []byte { clear(data[2*journalBlock:][:512]); return data },
-		} {
-			torn, log := crashed(t, path), new(bytes.Buffer)
-			spoilJournal(t, torn, tear)
-			s, err := Open(torn, 0, slog.New(slog.NewTextHandler(log, nil)))
-			check(t, err)
-			if got := contents(t, s); got != "a=1 b=2" || !strings.Contains(log.String(), "incomplete") {
-				t.Errorf("%s: the store has %.20q, and logged %q", name, got, log)
-			}
-			check(t, s.Close())
-		}
+		torn := crashed(t, path)
+		spoilJournal(t, torn, func(data []byte) []byte { clear(data[3*journalBlock:][:512]); return data })
+		wantWarning(t, torn, "incomplete", "a=1 b=2")
 	})
+}
+
+func wantWarning(t *testing.T, path, warning, want string) {
+	t.Helper()
+	log := new(bytes.Buffer)
+	s, err := Open(path, 0, slog.New(slog.NewTextHandler(log, nil)))
+	check(t, err)
+	defer s.Close()
+	if got := contents(t, s); got != want || !strings.Contains(log.String(), warning) {
+		t.Errorf("the store has %.20q, and logged %q", got, log)
+	}
+}
+
+// wantRefusedUntilEmptied follows the message's advice.
+func wantRefusedUntilEmptied(t *testing.T, path, cause string) {
+	t.Helper()
+	before := readFile(t, path)
+	_, err := Open(path, 0, quiet)
+	wantMessage(t, err, path+JournalSuffix, cause, "an empty file")
+	if !bytes.Equal(before, readFile(t, path)) {
+		t.Error("the refusal changed the file")
+	}
+	check(t, os.WriteFile(path+JournalSuffix, nil, 0o600))
 }
 
 func TestADamagedOrMissingJournalIsRefusedUntilEmptied(t *testing.T) {
 	stillTime(t, func(t *testing.T, s *Store, path string) {
 		check(t, errors.Join(s.Update(put("b", "2")), s.Update(put("c", "3"))))
-		for _, at := range []int{-1, 0, markSize, markSize + 4, entryHeaderSize + 3} {
-			spoilt, cause := crashed(t, path), "is damaged"
-			if before := readFile(t, spoilt); at < 0 {
-				cause = "is missing"
-				check(t, os.Remove(spoilt+JournalSuffix))
-			} else {
-				spoilJournal(t, spoilt, func(data []byte) []byte { data[at]++; return data })
-				_, _ = Open(spoilt, 0, quiet)
-				if !bytes.Equal(before, readFile(t, spoilt)) {
-					t.Errorf("byte %d: the refusal changed the file", at)
-				}
-			}
-			_, err := Open(spoilt, 0, quiet)
-			wantMessage(t, err, spoilt+JournalSuffix, cause, "empty")
-			check(t, os.WriteFile(spoilt+JournalSuffix, nil, 0o600))
-			wantStored(t, spoilt, "a=1")
-		}
-	})
-}
-
-func TestAnotherStoresJournalIsNotRead(t *testing.T) {
-	stillTime(t, func(t *testing.T, s *Store, path string) {
 		otherPath := newPath(t)
 		other := open(t, otherPath)
 		defer other.Close()
 		check(t, errors.Join(other.Update(put("x", "")), other.Update(put("y", ""))))
-		mixed := crashed(t, path)
-		spoilJournal(t, mixed, func([]byte) []byte { return readFile(t, otherPath+JournalSuffix) })
-		wantStored(t, mixed, "a=1")
+		spoilers := []func([]byte) []byte{
+			func(data []byte) []byte { clear(data); return data },
+			func(data []byte) []byte { return data[:2*journalBlock] },
+			func(data []byte) []byte { return data[:1] },
+			func([]byte) []byte { return readFile(t, otherPath+JournalSuffix) },
+		}
+		for _, at := range []int{-journalBlock, 0, markSize, markSize + 4, entryHeaderSize + 3} {
+			spoilers = append(spoilers, func(data []byte) []byte { data[journalBlock+at]++; return data })
+		}
+		for _, spoil := range spoilers {
+			spoilt := crashed(t, path)
+			spoilJournal(t, spoilt, spoil)
+			wantRefusedUntilEmptied(t, spoilt, "is damaged")
+			wantWarning(t, spoilt, "is empty", "a=1")
+		}
+		bereft := crashed(t, path)
+		check(t, os.Remove(bereft+JournalSuffix))
+		wantRefusedUntilEmptied(t, bereft, "is missing")
+		wantWarning(t, bereft, "is empty", "a=1")
+	})
+}
+
+func TestAFileThatIsOlderThanItsJournalIsRefused(t *testing.T) {
+	stillTime(t, func(t *testing.T, s *Store, path string) {
+		time.Sleep(restAfter + 1)
+		check(t, errors.Join(s.Update(put("b", "2")), s.Update(put("c", "3"))))
+		newest, err := s.lastTransaction()
+		check(t, err)
+		behind, data := crashed(t, path), readFile(t, path)
+		data[int(newest%2)*s.db.Info().PageSize+headerSize+20]++ // bbolt's two first pages take turns
+		check(t, os.WriteFile(behind, data, 0o600))
+		wantRefusedUntilEmptied(t, behind, "is newer than")
+		wantStored(t, behind, "a=1")
+	})
+}
+
+func TestAJournalThatWasDeletedAtRestIsMadeAgain(t *testing.T) {
+	for _, spoil := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 0) }} {
+		stillTime(t, func(t *testing.T, s *Store, path string) {
+			time.Sleep(restAfter + 1)
+			check(t, errors.Join(spoil(path+JournalSuffix), s.Update(put("b", "2")), s.Update(put("c", "3"))))
+			wantStored(t, crashed(t, path), "a=1 b=2 c=3")
+		})
+	}
+}
+
+func TestARecoveredJournalIsDeleted(t *testing.T) {
+	stillTime(t, func(t *testing.T, s *Store, path string) {
+		check(t, s.Update(put("b", "2")))
+		recovered := crashed(t, path)
+		wantStored(t, recovered, "a=1 b=2")
+		if entries, _ := os.ReadDir(filepath.Dir(recovered)); len(entries) != 1 {
+			t.Errorf("the folder has %v", entries)
+		}
 	})
 }
 
@@ -189,13 +230,17 @@ func TestAKeyThatTheFileWouldRefuseNeverReachesTheJournal(t *testing.T) {
 
 // A server may be killed under one release and started under the next.
 func TestAJournalOfFormat1IsRead(t *testing.T) {
-	const mark = "sixteen bytes..."
+	const identity = "sixteen bytes..."
+	const mark = identity + "\x03\x00\x00\x00\x00\x00\x00\x00"
 	path := newPath(t)
 	s := open(t, path)
-	check(t, s.checkpoint([]write{{testBucket, []byte("gone"), []byte{1}}}, []byte(mark)))
+	copy(s.journal.identity[:], identity)
+	check(t, s.checkpoint([]write{{testBucket, []byte("gone"), []byte{1}}}, true))
 	s.resting.Stop()
 	check(t, s.db.Close())
-	entry := mark + "\x1a\x00\x00\x00\x0c\xd1\x18\x74" + "\x02" + "\x04test\x01k\x01\x05value" + "\x04test\x04gone\x00"
-	check(t, os.WriteFile(path+JournalSuffix, []byte(entry), 0o600))
+	data := make([]byte, 2<<20)
+	copy(data, identity)
+	copy(data[4096:], mark+"\x1a\x00\x00\x00\x0c\xd1\x18\x74"+"\x02"+"\x04test\x01k\x01\x05value"+"\x04test\x04gone\x00")
+	check(t, os.WriteFile(path+JournalSuffix, data, 0o600))
 	wantStored(t, path, "k=value")
 }

@@ -96,7 +96,7 @@ func (s *Store) checkFormat() error {
 	case err != nil:
 		return err
 	case stored == nil:
-		return s.checkpoint([]write{{metaBucket, []byte(formatKey), Key(formatVersion)}}, nil)
+		return s.checkpoint([]write{{metaBucket, []byte(formatKey), Key(formatVersion)}}, false)
 	case len(stored) != 8:
 		return errors.New("its format version is damaged: put back a copy")
 	case binary.BigEndian.Uint64(stored) > formatVersion:
@@ -116,7 +116,12 @@ func (s *Store) Close() error {
 	failure := s.rest() // it is logged, and the journal stays for the next start
 	s.disk.Lock()
 	defer s.disk.Unlock()
-	return errors.Join(s.closeJournal(failure == nil), s.guarded(s.db.Close))
+	hadJournal := s.journal.file != nil
+	err := s.journal.close()
+	if hadJournal && failure == nil {
+		s.retireJournal()
+	}
+	return errors.Join(err, s.guarded(s.db.Close))
 }
 
 // Read returns a copy of a committed value, or nil if there is none.
