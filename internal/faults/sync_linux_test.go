@@ -47,10 +47,7 @@ func (s *site) storeFiles() []string { return []string{s.store(), s.store() + st
 // A kill leaves the page cache, so it shows nothing about syncs. But a reply
 // that reports a sync's failure must have waited for that sync.
 func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
-	if _, err := exec.LookPath("strace"); err != nil {
-		unavailable(t, err)
-	}
-	if !netnstest.Enter(t) { // whose user namespace allows tracing
+	if !enterTraceable(t) {
 		return
 	}
 	type desk struct {
@@ -157,10 +154,7 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 }
 
 func TestAJournalIsNotUsedUnlessItAndItsNameAreSynced(t *testing.T) {
-	if _, err := exec.LookPath("strace"); err != nil {
-		unavailable(t, err)
-	}
-	if !netnstest.Enter(t) {
+	if !enterTraceable(t) {
 		return
 	}
 	for _, failing := range []string{".", "ncpd.db" + store.JournalSuffix} {
@@ -186,4 +180,13 @@ type readerThat func()
 func (f readerThat) Read([]byte) (int, error) {
 	f()
 	return 0, io.EOF
+}
+
+// enterTraceable is [netnstest.Enter], whose user namespace allows tracing, for tests that need strace.
+func enterTraceable(t *testing.T) bool {
+	t.Helper()
+	if _, err := exec.LookPath("strace"); err != nil {
+		unavailable(t, err)
+	}
+	return netnstest.Enter(t)
 }
