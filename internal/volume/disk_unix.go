@@ -18,12 +18,6 @@ func isDiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
 
-func diskSpace(folder string) (total, free uint64, err error) {
-	var disk syscall.Statfs_t
-	err = syscall.Statfs(folder, &disk)
-	return disk.Blocks * uint64(disk.Bsize), disk.Bavail * uint64(disk.Bsize), err
-}
-
 func identify(_ *os.File, stat fs.FileInfo) (lock.FileID, error) {
 	host := stat.Sys().(*syscall.Stat_t)
 	return lock.FileID{Device: uint64(host.Dev), Index: host.Ino}, nil //nolint:unconvert // narrower on other systems

@@ -17,15 +17,6 @@ func isDiskFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
 }
 
-func diskSpace(folder string) (total, free uint64, err error) {
-	name, err := windows.UTF16PtrFromString(folder)
-	if err != nil {
-		return 0, 0, err
-	}
-	err = windows.GetDiskFreeSpaceEx(name, &free, &total, nil)
-	return total, free, err
-}
-
 func identify(file *os.File, _ fs.FileInfo) (lock.FileID, error) {
 	var host windows.ByHandleFileInformation
 	err := windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &host)

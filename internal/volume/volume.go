@@ -14,6 +14,7 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/codepage"
+	"ncpd/internal/diskspace"
 	"ncpd/internal/store"
 	"ncpd/ncp"
 )
@@ -142,7 +143,7 @@ func (s *Set) Login() Path { return s.volumes[0].top().child("LOGIN") }
 
 // Space returns the size of the disk under p's volume, and how much is free, in bytes.
 func (p Path) Space() (total, free uint64, err error) {
-	total, free, err = diskSpace(p.v.root.Name())
+	total, free, err = diskspace.Of(p.v.root.Name())
 	if p.v.readOnly {
 		free = 0
 	}

@@ -1,0 +1,5 @@
+// Package diskspace asks the host how full a disk is.
+package diskspace
+
+// Of returns the size of the disk under a folder, and how much of it this user may still fill, in bytes.
+func Of(folder string) (total, free uint64, err error) { return measure(folder) }

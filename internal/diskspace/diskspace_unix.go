@@ -1,0 +1,11 @@
+//go:build unix
+
+package diskspace
+
+import "syscall"
+
+func measure(folder string) (total, free uint64, err error) {
+	var disk syscall.Statfs_t
+	err = syscall.Statfs(folder, &disk)
+	return disk.Blocks * uint64(disk.Bsize), disk.Bavail * uint64(disk.Bsize), err
+}
