@@ -11,27 +11,42 @@ import (
 // maxBatch bounds one commit, and so how long its first change waits for its last.
 const maxBatch = 256
 
+// ErrMustWait is TryUpdate's answer to a change that needs the disk.
+var ErrMustWait = errors.New("it has to wait for the disk")
+
 var errClosed = errors.New("the server is shutting down")
 
 // A Tx is one change in the making.
 type Tx struct {
 	change    func(*Tx) error
 	err       error
-	dependent bool      // it has seen a change that is not yet on disk
-	turn      chan bool // nil unless it is in line; true if it is to commit, and closed when that is done
+	dependent bool   // it has seen a change that is not yet on disk
+	settled   func() // the committer calls it once err is final; nil if the change may not wait
 	writes    []write
 	undo      []func()
 	publish   []func()
-	after     []func()
+	after     []sequel
 }
+
+// A sequel is work that follows a change.
+type sequel struct {
+	try  func() bool // may be nil
+	work func()
+}
+
+func (s sequel) doneWithoutWaiting() bool { return s.try != nil && s.try() }
 
 // OnPublish runs f as the change becomes visible, in commit order. Readers are
 // shut out meanwhile, so f is brief and reads no Map.
 func (tx *Tx) OnPublish(f func()) { tx.publish = append(tx.publish, f) }
 
-// After runs f once the change is visible, on the goroutine that called Update
-// and before that returns. It is the place for work on files.
-func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
+// After runs work once the change is visible, and before its outcome is told.
+// It holds up no other change, and is the place for work on files.
+func (tx *Tx) After(work func()) { tx.TryAfter(nil, work) }
+
+// TryAfter is After with a short cut: if try reports true, work is not needed.
+// try may run on the committer, so it never waits.
+func (tx *Tx) TryAfter(try func() bool, work func()) { tx.after = append(tx.after, sequel{try, work}) }
 
 func (tx *Tx) rollBack() {
 	for _, undo := range slices.Backward(tx.undo) {
@@ -45,75 +60,117 @@ func (tx *Tx) rollBack() {
 // so it does no I/O. One that writes nothing, and has seen nothing that is yet
 // to be written, waits for no sync.
 func (s *Store) Update(change func(*Tx) error) error {
+	settled := make(chan struct{})
+	tx := &Tx{change: change, settled: func() { close(settled) }}
+	if s.enter(tx) {
+		<-settled
+	}
+	return tx.conclude()
+}
+
+// TryUpdate is Update for a caller that may not wait. It gives ErrMustWait,
+// and changes nothing, where Update would wait for a sync.
+func (s *Store) TryUpdate(change func(*Tx) error) error {
 	tx := &Tx{change: change}
-	if err := s.begin(tx); err != nil {
-		return err
-	}
-	if tx.turn != nil && <-tx.turn {
-		s.commit()
-	}
+	s.enter(tx)
+	return tx.conclude()
+}
+
+func (tx *Tx) conclude() error {
 	if tx.err != nil {
 		return tx.err
 	}
-	for _, f := range tx.after {
-		f()
+	for _, next := range tx.after {
+		if !next.doneWithoutWaiting() {
+			next.work()
+		}
 	}
 	return nil
 }
 
-// begin runs the change, and either publishes it or puts it in line.
-func (s *Store) begin(tx *Tx) error {
+// Begin is Update without the wait, and so without a thread to wake. It calls
+// done with the outcome, at once or later, perhaps on the committer: done must not wait.
+func (s *Store) Begin(change func(*Tx) error, done func(error)) {
+	tx := &Tx{change: change}
+	tx.settled = func() {
+		for ; tx.err == nil && len(tx.after) > 0; tx.after = tx.after[1:] {
+			if !tx.after[0].doneWithoutWaiting() {
+				go func() { done(tx.conclude()) }()
+				return
+			}
+		}
+		done(tx.err)
+	}
+	if !s.enter(tx) {
+		tx.settled()
+	}
+}
+
+// enter runs the change, and reports whether it was put in line. If not, its outcome is final.
+func (s *Store) enter(tx *Tx) (inLine bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.failure != nil {
-		return s.failure
+	if tx.err = s.failure; s.closing {
+		tx.err = cmp.Or(tx.err, errClosed)
 	}
-	if s.closing {
-		return errClosed
+	if tx.err != nil {
+		return false
 	}
 	if tx.err = tx.run(); tx.err != nil {
 		tx.rollBack()
 	}
-	// A refusal that rests on an earlier change waits for that one's sync too.
-	if len(tx.writes) == 0 && !tx.dependent {
+	switch {
+	case len(tx.writes) == 0 && !tx.dependent: // a refusal that rests on an earlier change waits for that one's sync too
 		s.publish(tx)
-		return nil
+	case tx.settled == nil:
+		tx.rollBack()
+		tx.err = ErrMustWait
+	default:
+		s.line, inLine = append(s.line, tx), true
+		s.lineChanged.Signal()
 	}
-	tx.turn = make(chan bool, 1)
-	if s.line = append(s.line, tx); len(s.line) == 1 {
-		s.committing.Add(1)
-		tx.turn <- true
-	}
-	return nil
+	return inLine
 }
 
-// commit is run by the first in line, for itself and those that wait already.
-// It never waits for more. It then hands the task to the next.
-func (s *Store) commit() {
-	s.mu.Lock()
-	batch, failure := s.line[:min(len(s.line), maxBatch)], s.failure
-	s.mu.Unlock()
-	var err error
-	if failure == nil && slices.ContainsFunc(batch, func(tx *Tx) bool { return len(tx.writes) > 0 }) {
-		err = s.writeAll(batch)
+// commitAll is the committer. It ends when the store is closing and the line is empty.
+func (s *Store) commitAll() {
+	var batch []*Tx
+	for {
+		s.mu.Lock()
+		for len(s.line) == 0 && !s.closing {
+			s.lineChanged.Wait()
+		}
+		// It takes those that wait already, and never waits for more.
+		batch = append(batch[:0], s.line[:min(len(s.line), maxBatch)]...)
+		s.line = slices.Delete(s.line, 0, len(batch))
+		failure := s.failure
+		s.mu.Unlock()
+		if len(batch) == 0 {
+			return
+		}
+		if failure == nil && slices.ContainsFunc(batch, func(tx *Tx) bool { return len(tx.writes) > 0 }) {
+			failure = s.writeAll(batch)
+		}
+		failure = s.publishUnless(failure, batch)
+		for _, tx := range batch {
+			tx.err = cmp.Or(failure, tx.err)
+			tx.settled()
+		}
+		clear(batch)
 	}
+}
+
+// publishUnless returns why the store refuses changes, if it does.
+func (s *Store) publishUnless(failure error, batch []*Tx) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err != nil {
-		s.fail(err)
+	if failure != nil {
+		s.fail(failure)
 	}
 	if s.failure == nil {
 		s.publish(batch...)
 	}
-	for _, tx := range batch {
-		tx.err = cmp.Or(s.failure, tx.err)
-		close(tx.turn)
-	}
-	if s.line = slices.Delete(s.line, 0, len(batch)); len(s.line) > 0 {
-		s.line[0].turn <- true
-	} else {
-		s.committing.Done()
-	}
+	return s.failure
 }
 
 // fail ends all changes: what reached the disk is unknown, so nothing may be built on it. It needs s.mu.

@@ -201,6 +201,93 @@ func TestAFailedSyncEndsAllChanges(t *testing.T) {
 	})
 }
 
+func TestTryUpdateNeverWaitsAndThenLeavesNoTrace(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		names := NewMap[string, int](d.Store, nil)
+		set := func(name string) func(*Tx) error {
+			return func(tx *Tx) error {
+				names.Set(tx, name, 2)
+				return nil
+			}
+		}
+		d.begin(claim(names, "x", 1))
+		for name, change := range map[string]func(*Tx) error{
+			"a write": claim(names, "y", 2), "a change of what is unwritten": set("x"), "a refusal that rests on it": claim(names, "x", 2),
+		} {
+			if err := d.TryUpdate(change); !errors.Is(err, ErrMustWait) {
+				t.Errorf("%s gave %v", name, err)
+			}
+		}
+		check(t, d.TryUpdate(set("z")))
+		d.finish(nil)
+		if got := slices.Sorted(slices.Values(names.Values())); !slices.Equal(got, []int{1, 2}) || contents(t, d.Store) != "x=1" {
+			t.Errorf("memory has %v and the file %q", got, contents(t, d.Store))
+		}
+	})
+}
+
+func TestBeginTellsOfTheSyncAndOfAFailure(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		outcomes := make(chan error, 1)
+		for _, disk := range []error{nil, syscall.EIO} {
+			d.Begin(put("k", "v"), func(err error) { outcomes <- err })
+			if synctest.Wait(); len(outcomes) > 0 {
+				t.Fatal("the outcome came before the sync")
+			}
+			d.finish(disk)
+			if err := <-outcomes; !errors.Is(err, disk) {
+				t.Errorf("the disk said %v, and the outcome is %v", disk, err)
+			}
+		}
+		d.Begin(put("k", "v"), func(err error) { outcomes <- err })
+		wantMessage(t, <-outcomes, "refuses all changes")
+	})
+}
+
+func TestSlowWorkAfterAChangeKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		events, slowFile := make(chan string, 8), make(chan struct{})
+		d.Begin(func(tx *Tx) error {
+			tx.TryAfter(func() bool { return true }, func() { events <- "needless" })
+			tx.TryAfter(func() bool { return false }, func() {
+				<-slowFile
+				events <- "slow"
+			})
+			tx.After(func() { events <- "last" })
+			return put("a", "")(tx)
+		}, func(error) { events <- "done" })
+		d.finish(nil)
+		d.Begin(put("b", ""), func(error) { events <- "other" })
+		d.finish(nil)
+		close(slowFile)
+		if got := []string{<-events, <-events, <-events, <-events}; !slices.Equal(got, []string{"other", "slow", "last", "done"}) {
+			t.Errorf("the order was %v", got)
+		}
+	})
+}
+
+func TestANumberWaitsOnlyForItsOwnReservation(t *testing.T) {
+	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
+		counter, err := NewCounter(d.Store, "things", 1, 10)
+		check(t, err)
+		var number uint64
+		next := func(tx *Tx) error {
+			number = counter.Next(tx)
+			return nil
+		}
+		d.begin(next)
+		if err := d.TryUpdate(next); !errors.Is(err, ErrMustWait) {
+			t.Errorf("before the reservation was on disk, a number gave %v", err)
+		}
+		d.finish(nil)
+		d.begin(func(tx *Tx) error { return errors.Join(next(tx), put("k", "v")(tx)) })
+		if err := d.TryUpdate(next); err != nil || number != 3 {
+			t.Errorf("during another change's sync: number %d, %v", number, err)
+		}
+		d.finish(nil)
+	})
+}
+
 func BenchmarkUpdate(b *testing.B) {
 	s := open(b, newPath(b))
 	defer s.Close()

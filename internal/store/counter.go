@@ -6,10 +6,10 @@ const counterBucket Bucket = "counters"
 type Counter struct {
 	name  []byte
 	block uint64
-	state Value[counterState]
+	// next is guarded by the store's mu. It is no Value, or each change that takes a number would wait for the last one's sync.
+	next     uint64
+	reserved Value[uint64]
 }
-
-type counterState struct{ next, reserved uint64 }
 
 // NewCounter loads a counter, or starts it at first. It reserves block numbers
 // with each write, and a restart skips those that were not used.
@@ -18,16 +18,18 @@ func NewCounter(s *Store, name string, first, block uint64) (*Counter, error) {
 	if err == nil && stored != nil {
 		err = Decode(stored, func(c *Codec) { Number(c, &first) })
 	}
-	return &Counter{[]byte(name), block, NewValue(s, counterState{first, first})}, err
+	return &Counter{[]byte(name), block, first, NewValue(s, first)}, err
 }
 
 // Next returns the next number.
 func (c *Counter) Next(tx *Tx) uint64 {
-	state := c.state.Get(tx)
-	if state.next == state.reserved {
-		state.reserved += c.block
-		tx.Put(counterBucket, c.name, Encode(func(c *Codec) { Number(c, &state.reserved) }))
+	number := c.next
+	if number >= c.reserved.Get(nil) && number >= c.reserved.Get(tx) {
+		end := number + c.block
+		c.reserved.Set(tx, end)
+		tx.Put(counterBucket, c.name, Encode(func(c *Codec) { Number(c, &end) }))
 	}
-	c.state.Set(tx, counterState{state.next + 1, state.reserved})
-	return state.next
+	c.next++
+	tx.undo = append(tx.undo, func() { c.next = number })
+	return number
 }

@@ -2,9 +2,8 @@
 //
 // Services keep their state in memory, in [Map] values, and answer reads from
 // there. A change is a function, run one at a time: it sees the changes before
-// it, and says what to set in memory and what to write. The first that waits is
-// the committer: it writes all waiting changes as one, and lets
-// readers see them only after the sync.
+// it, and says what to set in memory and what to write. The committer
+// writes all waiting changes as one, and lets readers see them only after the sync.
 package store
 
 import (
@@ -41,11 +40,12 @@ type Store struct {
 	log    *slog.Logger
 	damage atomic.Pointer[error] // set once bbolt has faulted
 
-	mu         sync.Mutex     // guards the fields below and every Map's pending side; held while a change runs
-	line       []*Tx          // changes that have run and are not yet on disk
-	committing sync.WaitGroup // 1 while there is a line
-	closing    bool
-	failure    error // why the store refuses changes
+	mu          sync.Mutex // guards the fields below and every Map's pending side; held while a change runs
+	line        []*Tx      // changes that have run and wait for the committer
+	lineChanged sync.Cond
+	committer   sync.WaitGroup
+	closing     bool
+	failure     error // why the store refuses changes
 
 	published sync.RWMutex // guards every Map's published side; taken after mu
 
@@ -80,6 +80,8 @@ func Open(path string, patience time.Duration, log *slog.Logger) (*Store, error)
 		return nil, errors.Join(err, db.Close())
 	}
 	s.resting = time.AfterFunc(restAfter, func() { _ = s.rest() }) // it logs a failure
+	s.lineChanged.L = &s.mu
+	s.committer.Go(s.commitAll)
 	return s, nil
 }
 
@@ -110,8 +112,9 @@ func (s *Store) checkFormat() error {
 func (s *Store) Close() error {
 	s.mu.Lock()
 	s.closing = true
+	s.lineChanged.Signal()
 	s.mu.Unlock()
-	s.committing.Wait()
+	s.committer.Wait()
 	s.resting.Stop()
 	failure := s.rest() // it is logged, and the journal stays for the next start
 	s.disk.Lock()
@@ -123,6 +126,9 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(err, s.guarded(s.db.Close))
 }
+
+// Path returns the name of the file.
+func (s *Store) Path() string { return s.db.Path() }
 
 // Read returns a copy of a committed value, or nil if there is none.
 func (s *Store) Read(bucket Bucket, key []byte) (value []byte, err error) {
