@@ -104,7 +104,7 @@ func (s *Scheduler) Status(queue ncp.ObjectID) Status {
 // Run prints until ctx ends, and returns when its workers have stopped. Their
 // unfinished jobs stay queued. It takes over the engine's Watch.
 func (s *Scheduler) Run(ctx context.Context) {
-	s.config.Queues.Watch(s.mark)
+	s.config.Queues.Watch(s.noteChange)
 	defer s.stop()
 	poll := time.NewTimer(s.config.PollTime)
 	defer poll.Stop()
@@ -142,6 +142,17 @@ func (s *Scheduler) stop() {
 	}
 	clear(s.states)
 	s.waiting = nil
+}
+
+// noteChange lets Run sleep through the changes of queues that only stations service.
+func (s *Scheduler) noteChange(queue ncp.ObjectID) {
+	q, err := s.host.Queue(queue)
+	s.mu.Lock()
+	concerned := s.states[queue] != nil || err == nil && q.Printing != ""
+	s.mu.Unlock()
+	if concerned {
+		s.mark(queue)
+	}
 }
 
 // mark has Run look at a queue.
