@@ -92,6 +92,7 @@ func (c *conversation) checkJobFiles() {
 	if c.role == asSupervisor {
 		return
 	}
+	c.daemon.Admin.Queues.WriteFiles()
 	for _, q := range c.daemon.Admin.Queues.Queues() {
 		var want, got []string
 		for _, j := range q.Jobs {

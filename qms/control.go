@@ -23,6 +23,12 @@ func (s *Session) controlled(tx *store.Tx, ref Ref) (q *Queue, at int, isOperato
 // Change alters the ticket of a job that is not in service.
 func (s *Session) Change(ref Ref, change func(*ncp.Ticket)) error {
 	e := s.engine
+	// With the auto-start flag, an open job survives a crash in its file alone.
+	if q, at, _, err := s.controlled(nil, ref); err == nil && q.Jobs[at].draft != nil && q.Jobs[at].isOpen() {
+		if err := q.Jobs[at].draft.needFile(); err != nil {
+			return e.ioFailure(q.Jobs[at], err)
+		}
+	}
 	return s.update(func(tx *store.Tx) error {
 		q, at, isOperator, err := s.controlled(tx, ref)
 		if err != nil {
@@ -89,6 +95,7 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 	if from.ID == to.ID {
 		return j.Number, nil
 	}
+	j.draft.writeBehind()
 	// The file is in both folders while the commit decides which one counts.
 	spare := to.Folder
 	defer func() { e.removeFile(spare, j) }()
@@ -104,6 +111,7 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 			return err
 		}
 		moved := *from.Jobs[at]
+		moved.draft = nil
 		moved.diverted = moved.diverted || moved.Client.Object != s.object && !s.view(tx).IsSupervisor()
 		from, to = e.edit(tx, from), e.edit(tx, to)
 		from.Jobs = slices.Delete(from.Jobs, at, at+1)

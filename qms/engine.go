@@ -31,6 +31,9 @@ const (
 	trackingBlock = 100
 )
 
+// ErrMustWait is the answer of a call whose name starts with Try, where its namesake would wait for the disk.
+var ErrMustWait = store.ErrMustWait
+
 // Folders is the volume service, as far as queues need it. Paths are DOS paths.
 type Folders interface {
 	CheckFolder(path string) (canonical string, err error)
@@ -64,13 +67,14 @@ type Engine struct {
 
 	moving sync.Mutex // held while a job's file has a second copy
 	rescue rescue
+	drafts drafts
 	stop   chan struct{}
 	expiry sync.WaitGroup
 }
 
 // Open loads the queues and repairs what the last run left unfinished.
 func Open(config Config) (*Engine, error) {
-	e := &Engine{config: config, stop: make(chan struct{})}
+	e := &Engine{config: config, stop: make(chan struct{}), drafts: drafts{limit: maxDrafts, room: roomToSpare, files: map[*File]bool{}}}
 	var err error
 	if e.tracking, err = store.NewCounter(config.Store, "jobs", 1, trackingBlock); err != nil {
 		return nil, err
@@ -94,6 +98,7 @@ func Open(config Config) (*Engine, error) {
 func (e *Engine) Close() {
 	close(e.stop)
 	e.expiry.Wait()
+	e.WriteFiles()
 	for _, j := range e.jobs.Values() {
 		j.file.close()
 	}
@@ -104,11 +109,12 @@ func (e *Engine) Watch(f func(queue ncp.ObjectID)) { e.watcher.Store(&f) }
 
 // announce looks for the watcher after the commit: one that came during it has not seen the change.
 func (e *Engine) announce(tx *store.Tx, queue ncp.ObjectID) {
-	tx.After(func() {
+	tx.TryAfter(func() bool {
 		if f := e.watcher.Load(); f != nil {
 			(*f)(queue)
 		}
-	})
+		return true
+	}, nil)
 }
 
 // Queues returns every queue, oldest first.

@@ -25,18 +25,19 @@ type File struct {
 	size        atomic.Int64
 	writeFailed atomic.Bool
 
+	revoked, closed atomic.Bool // written under mu
+
 	mu      sync.Mutex // guards the fields below, and is held during I/O
 	content io.ReaderAt
 	disk    *os.File // nil if content is in memory
-	revoked bool
-	closed  bool
+	draft   *draft   // nil unless the file is yet to be made; it outlasts closing
 }
 
 // open gives the File its content, unless the job was removed meanwhile.
 func (f *File) open(open func() (*os.File, error)) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.closed {
+	if f.closed.Load() {
 		return nil
 	}
 	disk, err := open()
@@ -53,17 +54,7 @@ func (f *File) openInMemory(content io.ReaderAt) {
 }
 
 // Revoked reports whether the File's use has ended.
-func (f *File) Revoked() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.revoked
-}
-
-func (f *File) isClosed() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.closed
-}
+func (f *File) Revoked() bool { return f.revoked.Load() }
 
 // Size returns the number of bytes.
 func (f *File) Size() (int64, error) {
@@ -77,7 +68,7 @@ func (f *File) Size() (int64, error) {
 func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.revoked {
+	if f.revoked.Load() {
 		return 0, ncp.ErrBadFileHandle
 	}
 	return f.content.ReadAt(p, offset)
@@ -91,7 +82,12 @@ func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
 	if err := f.checkWrite(end); err != nil {
 		return 0, err
 	}
-	if n, err = f.disk.WriteAt(p, offset); err != nil {
+	if f.draft != nil && offset >= 0 && end <= maxInline {
+		n = f.draft.writeAt(p, int(offset))
+	} else if err = f.leaveDraft(); err == nil {
+		n, err = f.disk.WriteAt(p, offset)
+	}
+	if err != nil {
 		return n, f.failWrite(err)
 	}
 	if n > 0 {
@@ -107,6 +103,9 @@ func (f *File) Truncate(size int64) error {
 	if err := f.checkWrite(size); err != nil {
 		return err
 	}
+	if err := f.leaveDraft(); err != nil {
+		return f.failWrite(err)
+	}
 	if err := f.disk.Truncate(size); err != nil {
 		return f.failWrite(err)
 	}
@@ -120,7 +119,7 @@ func (f *File) Sync() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
-	case f.revoked:
+	case f.revoked.Load():
 		return ncp.ErrBadFileHandle
 	case f.syncFolder == nil:
 		return nil
@@ -129,6 +128,9 @@ func (f *File) Sync() error {
 }
 
 func (f *File) sync() error {
+	if err := f.leaveDraft(); err != nil {
+		return f.failWrite(err)
+	}
 	if err := f.disk.Sync(); err != nil {
 		return f.failWrite(err) // a second sync would succeed without the lost bytes
 	}
@@ -137,7 +139,7 @@ func (f *File) sync() error {
 
 func (f *File) checkWrite(end int64) error {
 	switch {
-	case f.revoked:
+	case f.revoked.Load():
 		return ncp.ErrBadFileHandle
 	case f.syncFolder == nil:
 		return ncp.ErrNoWriteRights
@@ -160,10 +162,13 @@ func (f *File) failWrite(err error) error {
 func (f *File) seal() (inline []byte, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.closed {
+	if f.closed.Load() {
 		return nil, ncp.ErrBadFileHandle
 	}
-	f.revoked = true
+	f.revoked.Store(true)
+	if f.draft != nil {
+		return f.draft.bytes, nil
+	}
 	if f.writeFailed.Load() {
 		// A write that failed may have stored a part of its bytes.
 		info, err := f.disk.Stat()
@@ -190,5 +195,37 @@ func (f *File) close() {
 	if f.disk != nil {
 		f.disk.Close() // what had to last was synced by seal
 	}
-	f.content, f.disk, f.revoked, f.closed = nil, nil, true, true
+	f.markClosed()
+}
+
+// tryClose is close, if that takes no wait.
+func (f *File) tryClose() bool {
+	if f == nil {
+		return true
+	}
+	if !f.mu.TryLock() {
+		return false
+	}
+	defer f.mu.Unlock()
+	if f.disk != nil {
+		return false
+	}
+	f.markClosed()
+	return true
+}
+
+func (f *File) markClosed() {
+	f.content, f.disk = nil, nil
+	f.revoked.Store(true)
+	f.closed.Store(true)
+}
+
+// hostName returns the path of the open file, or "".
+func (f *File) hostName() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.disk == nil {
+		return ""
+	}
+	return f.disk.Name()
 }

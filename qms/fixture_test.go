@@ -44,6 +44,7 @@ type fixture struct {
 
 	historyAge   time.Duration
 	historyBytes int64
+	draftLimit   int          // 0 lets a test count on each job's file
 	onFolder     func() error // runs before each use of a queue's folder
 }
 
@@ -90,6 +91,41 @@ func (f *fixture) open() {
 		HistoryDir: filepath.Join(f.dir, "history"), HistoryAge: f.historyAge, HistoryBytes: f.historyBytes,
 	})
 	f.ok(err)
+	f.allowDrafts(f.draftLimit)
+}
+
+// allowDrafts does so however full this machine's disk is.
+func (f *fixture) allowDrafts(limit int) {
+	f.draftLimit, f.drafts.limit, f.drafts.room = limit, limit, 0
+}
+
+func (f *fixture) isDraft(ref Ref) bool {
+	file := f.track(ref).draft
+	if file == nil {
+		return false
+	}
+	file.mu.Lock()
+	defer file.mu.Unlock()
+	return file.draft != nil
+}
+
+// awaited makes a plain call of one that tells its outcome later.
+func awaited(begin func(Ref, func(error))) func(Ref) error {
+	return func(ref Ref) error {
+		outcome := make(chan error, 1)
+		begin(ref, func(err error) { outcome <- err })
+		return <-outcome
+	}
+}
+
+// triedFirst opens a job as the server does: at once if it can.
+func triedFirst[A any](try, wait func(ncp.ObjectID, uint8, A) (Entry, *File, error)) func(ncp.ObjectID, uint8, A) (Entry, *File, error) {
+	return func(queue ncp.ObjectID, task uint8, argument A) (Entry, *File, error) {
+		if entry, file, err := try(queue, task, argument); !errors.Is(err, ErrMustWait) {
+			return entry, file, err
+		}
+		return wait(queue, task, argument)
+	}
 }
 
 type watchedFolders struct {

@@ -13,6 +13,8 @@ import (
 	"ncpd/internal/store"
 )
 
+const createFlags = os.O_RDWR | os.O_CREATE | os.O_TRUNC
+
 // inFolder runs f on a queue's folder.
 func (e *Engine) inFolder(path string, f func(*os.Root) error) error {
 	folder, err := e.config.Folders.OpenFolder(path)
@@ -25,11 +27,15 @@ func (e *Engine) inFolder(path string, f func(*os.Root) error) error {
 
 func (e *Engine) openIn(path, name string, flag int) (file *os.File, err error) {
 	err = e.inFolder(path, func(folder *os.Root) (err error) {
-		// Without O_NONBLOCK, package os makes four system calls to set and clear it.
-		file, err = folder.OpenFile(name, flag|syscall.O_NONBLOCK, 0o600)
+		file, err = openFile(folder, name, flag)
 		return err
 	})
 	return file, err
+}
+
+func openFile(folder *os.Root, name string, flag int) (*os.File, error) {
+	// Without O_NONBLOCK, package os makes four system calls to set and clear it.
+	return folder.OpenFile(name, flag|syscall.O_NONBLOCK, 0o600)
 }
 
 // newFile returns a File for writing in a queue's folder, not yet open.

@@ -54,7 +54,8 @@ func (j *Job) keptBytes() int64 {
 // retire moves a job from an edited queue to the history.
 func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	j := released(tx, q.Jobs[at])
-	j.size = q.Jobs[at].Size()
+	draft := j.draft
+	j.size, j.draft = q.Jobs[at].Size(), nil
 	q.Jobs = slices.Delete(q.Jobs, at, at+1)
 
 	span := e.history.span.Get(tx)
@@ -67,10 +68,18 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	e.jobs.Set(tx, j.ID, &j)
 	e.history.slots.Set(tx, span.end, j.ID)
 	e.history.span.Set(tx, historySpan{span.first, span.end + 1, span.bytes + j.keptBytes()})
-	tx.OnPublish(func() { q.archiving.Add(1) })
-	tx.After(func() {
-		defer q.archiving.Done()
-		e.archive(&j, q.Folder)
+	archiving := &q.live.archiving
+	tx.OnPublish(func() { archiving.Add(1) })
+	tx.TryAfter(func() (hadNoFile bool) {
+		if hadNoFile = draft.discardDraft(false); hadNoFile {
+			archiving.Done()
+		}
+		return hadNoFile
+	}, func() {
+		defer archiving.Done()
+		if !draft.discardDraft(true) {
+			e.archive(&j, q.Folder)
+		}
 	})
 	e.trimHistory(tx)
 }

@@ -40,6 +40,7 @@ type Job struct {
 	aborts int      // since it was last released or the server started
 	holder *Session // who writes or services it
 	file   *File    // the holder's
+	draft  *File    // the creator's, if that began as a draft
 }
 
 func (j *Job) fields(c *store.Codec) {
@@ -70,7 +71,9 @@ func (j *Job) fields(c *store.Codec) {
 }
 
 // FileName returns the name of the job's file in its queue's folder.
-func (j *Job) FileName() string { return fmt.Sprintf("%08X.Q", uint64(j.ID)) }
+func (j *Job) FileName() string { return fileNameOf(j.ID) }
+
+func fileNameOf(id JobID) string { return fmt.Sprintf("%08X.Q", uint64(id)) }
 
 // Size returns the length of the job's bytes, so far.
 func (j *Job) Size() int64 {
@@ -89,6 +92,8 @@ func (j *Job) Ready(now time.Time) bool {
 }
 
 func (j *Job) isOpen() bool { return j.Flags&ncp.JobOpen != 0 }
+
+func (j *Job) autoStarts() bool { return j.Flags&ncp.JobAutoStart != 0 }
 
 // hold puts a job that cannot be serviced as it is in an operator's hands.
 func (j *Job) hold(note string) {
@@ -156,7 +161,7 @@ func (e *Engine) stage(tx *store.Tx, q *Queue, at int, j Job) *Job {
 
 // save is stage, and writes the job if it is one that survives a restart.
 func (e *Engine) save(tx *store.Tx, q *Queue, at int, j Job) {
-	survives := !j.isOpen() || j.Flags&ncp.JobAutoStart != 0
+	survives := !j.isOpen() || j.autoStarts()
 	if survives {
 		tx.Put(jobBucket, store.Key(j.ID), store.Encode(j.fields))
 	} else if j.stored {

@@ -3,7 +3,6 @@ package qms
 import (
 	"errors"
 	"slices"
-	"sync"
 
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -16,7 +15,7 @@ func (e *Engine) load() error {
 	queues := map[ncp.ObjectID]*Queue{}
 	var printers [Printers]ncp.ObjectID
 	err := s.Each(queueBucket, func(_, record []byte) error {
-		q := &Queue{archiving: &sync.WaitGroup{}}
+		q := &Queue{live: &liveQueue{}}
 		err := store.Decode(record, q.fields)
 		queues[q.ID] = q
 		for n, taken := range q.Printers {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"ncpd/bindery"
 	"ncpd/internal/store"
@@ -54,7 +56,13 @@ type Queue struct {
 	Servers []Attachment
 
 	lastNumber uint16
-	archiving  *sync.WaitGroup // counts jobs that have left, and whose files have not yet
+	live       *liveQueue
+}
+
+// A liveQueue is what all moments of a queue share.
+type liveQueue struct {
+	archiving    sync.WaitGroup            // counts jobs that have left, and whose files have not yet
+	trustedUntil atomic.Pointer[time.Time] // when it stops having drafts
 }
 
 func (q *Queue) fields(c *store.Codec) {
@@ -102,7 +110,7 @@ func (s *Session) CreateQueue(ref bindery.Ref, parent string, also func(bindery.
 	if strings.Contains(parent+"/", folderExtension+"/") {
 		return 0, ncp.ErrBadPath // deleting the outer queue would take this one's jobs
 	}
-	q := &Queue{Settings: Settings{Limit: defaultJobLimit}, archiving: &sync.WaitGroup{}}
+	q := &Queue{Settings: Settings{Limit: defaultJobLimit}, live: &liveQueue{}}
 	err = e.config.Store.Update(func(tx *store.Tx) (err error) {
 		count := e.queueCount.Get(tx)
 		if count >= maxQueues {
@@ -191,7 +199,7 @@ func (e *Engine) deleteQueue(tx *store.Tx, o bindery.Object) {
 	tx.Put(deadFolderBucket, []byte(q.Folder), nil)
 	tx.After(func() {
 		// Earlier changes may still be at work in the folder.
-		q.archiving.Wait()
+		q.live.archiving.Wait()
 		e.moving.Lock()
 		defer e.moving.Unlock()
 		e.removeDeadFolder(q.Folder)

@@ -1,6 +1,7 @@
 package qms
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -148,11 +149,7 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 			if err != nil {
 				return err
 			}
-			j := *q.Jobs[at]
-			j.Server, j.holder, j.file = s.station(task), s, &File{}
-			q = e.edit(tx, q)
-			e.stage(tx, q, at, j)
-			entry = q.Entry(at)
+			entry = s.take(tx, q, at, task, &File{})
 			return nil
 		})
 		if err != nil {
@@ -172,6 +169,40 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 			return Entry{}, nil, err
 		}
 	}
+}
+
+// TryService is Service, unless that would wait for the disk: then it does nothing, and gives [ErrMustWait].
+func (s *Session) TryService(queue ncp.ObjectID, task uint8, want Want) (entry Entry, file *File, err error) {
+	if err := s.checkRoom(); err != nil {
+		return Entry{}, nil, err
+	}
+	err = s.engine.config.Store.TryUpdate(func(tx *store.Tx) error {
+		q, at, _, err := s.pick(tx, queue, want)
+		if err != nil {
+			return err
+		}
+		data := q.Jobs[at].draft.sealDraft()
+		if data == nil {
+			return ErrMustWait
+		}
+		file = &File{content: bytes.NewReader(data)}
+		file.size.Store(int64(len(data)))
+		entry = s.take(tx, q, at, task, file)
+		return nil
+	})
+	if err != nil {
+		return Entry{}, nil, err
+	}
+	s.remember(entry.Job)
+	return entry, file, nil
+}
+
+func (s *Session) take(tx *store.Tx, q *Queue, at int, task uint8, file *File) Entry {
+	j := *q.Jobs[at]
+	j.Server, j.holder, j.file = s.station(task), s, file
+	q = s.engine.edit(tx, q)
+	s.engine.stage(tx, q, at, j)
+	return q.Entry(at)
 }
 
 // isShortage reports whether the host has run out of open files or memory.
@@ -196,13 +227,17 @@ func (s *Session) serviced(tx *store.Tx, ref Ref) (*Queue, int, error) {
 }
 
 func (s *Session) endService(ref Ref, end func(tx *store.Tx, q *Queue, at int)) error {
-	return s.update(func(tx *store.Tx) error {
+	return s.update(s.endingService(ref, end))
+}
+
+func (s *Session) endingService(ref Ref, end func(tx *store.Tx, q *Queue, at int)) func(*store.Tx) error {
+	return func(tx *store.Tx) error {
 		q, at, err := s.serviced(tx, ref)
 		if err == nil {
 			end(tx, s.engine.edit(tx, q), at)
 		}
 		return err
-	})
+	}
 }
 
 // Serviced returns the creator of a job that this session services, and its
@@ -219,9 +254,14 @@ func (s *Session) Serviced(ref Ref) (creator ncp.ObjectID, file *File, err error
 }
 
 // Finish removes a job that this session has serviced.
-func (s *Session) Finish(ref Ref) error {
-	return s.endService(ref, func(tx *store.Tx, q *Queue, at int) { s.engine.retire(tx, q, at, Finished) })
+func (s *Session) Finish(ref Ref) error { return s.endService(ref, s.finish) }
+
+// BeginFinish is to Finish what BeginStart is to Start.
+func (s *Session) BeginFinish(ref Ref, done func(error)) {
+	s.engine.config.Store.Begin(s.endingService(ref, s.finish), done)
 }
+
+func (s *Session) finish(tx *store.Tx, q *Queue, at int) { s.engine.retire(tx, q, at, Finished) }
 
 // Abort gives up a job. It keeps its place if it has the restart flag, and
 // otherwise goes to the history.
@@ -261,7 +301,7 @@ func (e *Engine) putOnHold(tx *store.Tx, q *Queue, at int, j Job, reason string)
 
 // released returns a copy of the job that nobody holds.
 func released(tx *store.Tx, held *Job) Job {
-	tx.After(held.file.close)
+	tx.TryAfter(held.file.tryClose, held.file.close)
 	j := *held
 	j.Server, j.holder, j.file = ncp.JobStation{}, nil, nil
 	return j

@@ -98,7 +98,7 @@ func (s *Session) station(task uint8) ncp.JobStation {
 }
 
 func (s *Session) checkRoom() error {
-	maps.DeleteFunc(s.held, func(_ JobID, f *File) bool { return f.isClosed() })
+	maps.DeleteFunc(s.held, func(_ JobID, f *File) bool { return f.closed.Load() })
 	if len(s.held) >= maxHeld {
 		return ncp.ErrNoMemory
 	}
@@ -140,7 +140,7 @@ func (s *Session) Close() error {
 }
 
 func (s *Session) leaveOpen(j *Job) error {
-	if j.Flags&ncp.JobAutoStart != 0 {
+	if j.autoStarts() {
 		return s.Start(Ref{ID: j.ID})
 	}
 	return s.abandon(j.ID)

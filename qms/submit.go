@@ -13,25 +13,42 @@ import (
 
 // Create puts a new, open job last in a queue, and returns its empty file.
 func (s *Session) Create(queue ncp.ObjectID, task uint8, ticket ncp.Ticket) (Entry, *File, error) {
-	return s.create(queue, s.station(task), "", ticket)
+	return s.create(queue, s.station(task), "", ticket, true)
+}
+
+// TryCreate is Create, unless that would wait for the disk: then it does nothing, and gives [ErrMustWait].
+func (s *Session) TryCreate(queue ncp.ObjectID, task uint8, ticket ncp.Ticket) (Entry, *File, error) {
+	return s.create(queue, s.station(task), "", ticket, false)
 }
 
 // create records the client under formerName if its object is gone.
-func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, formerName string, ticket ncp.Ticket) (Entry, *File, error) {
+func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, formerName string, ticket ncp.Ticket, mayWait bool) (Entry, *File, error) {
 	e := s.engine
 	if err := s.checkRoom(); err != nil {
 		return Entry{}, nil, err
 	}
+	update := e.config.Store.TryUpdate
+	if mayWait {
+		update = e.config.Store.Update
+	}
 	var q *Queue
-	err := s.update(func(tx *store.Tx) (err error) {
+	err := update(func(tx *store.Tx) (err error) {
 		if q, err = s.queue(tx, queue, user); err != nil {
 			return err
 		}
 		j := Job{
 			ID: JobID(e.tracking.Next(tx)), Client: client, Owner: cmp.Or(e.name(tx, client.Object), formerName), Entered: e.now(),
-			Ticket: ncp.Ticket{Flags: ncp.JobOpen}, holder: s, file: e.newFile(q.Folder),
+			Ticket: ncp.Ticket{Flags: ncp.JobOpen}, holder: s,
 		}
 		e.setTicket(&j, ticket, s.is(tx, queue, operator))
+		switch j.draft = e.newDraft(q, &j); {
+		case j.draft != nil:
+			j.file = j.draft
+		case mayWait:
+			j.file = e.newFile(q.Folder)
+		default:
+			return ErrMustWait
+		}
 		q = e.edit(tx, q)
 		return e.admit(tx, q, j)
 	})
@@ -39,10 +56,11 @@ func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, formerName s
 		return Entry{}, nil, err
 	}
 	entry := q.Entry(len(q.Jobs) - 1)
-	s.remember(entry.Job)
-	err = entry.file.open(func() (*os.File, error) {
-		return e.openIn(q.Folder, entry.FileName(), os.O_RDWR|os.O_CREATE|os.O_TRUNC)
-	})
+	if s.remember(entry.Job); entry.draft != nil {
+		e.scheduleDraft(entry.draft)
+		return entry, entry.file, nil
+	}
+	err = entry.file.open(func() (*os.File, error) { return e.openIn(q.Folder, entry.FileName(), createFlags) })
 	if err != nil {
 		return Entry{}, nil, errors.Join(e.ioFailure(entry.Job, err), s.abandon(entry.ID))
 	}
@@ -53,13 +71,9 @@ func (s *Session) create(queue ncp.ObjectID, client ncp.JobStation, formerName s
 // the job and its bytes are on disk.
 func (s *Session) Start(ref Ref) error {
 	e := s.engine
-	q, at, err := e.locate(nil, ref)
+	q, open, err := s.ownOpenJob(ref)
 	if err != nil {
 		return err
-	}
-	open := q.Jobs[at]
-	if open.holder != s || !open.isOpen() {
-		return ncp.ErrNoJobRights
 	}
 	inline, err := open.file.seal()
 	if errors.Is(err, ncp.ErrBadFileHandle) {
@@ -68,7 +82,38 @@ func (s *Session) Start(ref Ref) error {
 	if err != nil {
 		return e.ioFailure(open, err)
 	}
-	return s.update(func(tx *store.Tx) error {
+	if name := open.file.hostName(); name != "" && len(inline) > 0 && !open.file.writeFailed.Load() {
+		e.trustFolder(q, name)
+	}
+	return s.update(e.starting(open, inline))
+}
+
+// BeginStart is Start without the wait. done gets the outcome, at once or
+// later, and must not wait either. The session is in use until then.
+func (s *Session) BeginStart(ref Ref, done func(error)) {
+	if _, open, err := s.ownOpenJob(ref); err == nil {
+		if inline := open.draft.sealDraft(); inline != nil {
+			s.engine.config.Store.Begin(s.engine.starting(open, inline), done)
+			return
+		}
+	}
+	go func() { done(s.Start(ref)) }()
+}
+
+func (s *Session) ownOpenJob(ref Ref) (*Queue, *Job, error) {
+	q, at, err := s.engine.locate(nil, ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	if q.Jobs[at].holder != s || !q.Jobs[at].isOpen() {
+		return nil, nil, ncp.ErrNoJobRights
+	}
+	return q, q.Jobs[at], nil
+}
+
+// starting returns the change that starts a job whose file is sealed.
+func (e *Engine) starting(open *Job, inline []byte) func(*store.Tx) error {
+	return func(tx *store.Tx) error {
 		q, at, err := e.locate(tx, Ref{ID: open.ID})
 		if err != nil {
 			return err
@@ -84,9 +129,9 @@ func (s *Session) Start(ref Ref) error {
 			tx.Put(jobDataBucket, store.Key(j.ID), inline)
 		}
 		e.save(tx, e.edit(tx, q), at, j)
-		tx.After(open.file.close)
+		tx.TryAfter(open.file.tryClose, open.file.close)
 		return nil
-	})
+	}
 }
 
 // Submit creates, fills and starts a job, or leaves none.
@@ -96,7 +141,7 @@ func (s *Session) Submit(queue ncp.ObjectID, task uint8, ticket ncp.Ticket, cont
 
 func (s *Session) submit(queue ncp.ObjectID, client ncp.JobStation, formerName string, ticket ncp.Ticket, content io.Reader) (JobID, error) {
 	ticket.Flags &^= ncp.JobAutoStart // half a copy must not start
-	entry, file, err := s.create(queue, client, formerName, ticket)
+	entry, file, err := s.create(queue, client, formerName, ticket, true)
 	if err != nil {
 		return 0, err
 	}

@@ -19,7 +19,7 @@ const defaultBufferSize = 512
 
 // errMustWait is a handler's way to be run again outside the loop, when it
 // finds that this request needs the disk after all.
-var errMustWait = errors.New("the call must leave the loop")
+var errMustWait = qms.ErrMustWait
 
 // A conn is one station's connection.
 type conn struct {
@@ -62,7 +62,8 @@ type conn struct {
 	key        *password.Key
 	files      fileState
 	locks      *lock.Station
-	inLine     func() error // finishes a call that has taken its place in a line
+	inLine     func() error           // finishes a call that has taken its place in a line
+	underWay   func(done func(error)) // begins the rest of a call, which needs no goroutine to wait for it
 	queues     *qms.Session
 	afterReply func() // runs under mu
 	jobTypes   []uint16
@@ -143,19 +144,29 @@ func (c *conn) start(packet ncp.Header) {
 		return
 	}
 	c.request, c.busy, c.leftLoop = append(c.request[:0], fields...), true, true
+	if !c.server.work.TryRLock() {
+		return // the server is closing
+	}
 	c.running.Add(1)
-	started := c.server.leaveLoop(func() {
-		defer c.running.Done()
-		err := c.resume()
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.busy, c.leftLoop = false, false
-		if !c.ending {
-			c.finish(err)
-		}
-	})
-	if !started {
-		c.running.Done()
+	if begin := c.underWay; begin != nil {
+		c.underWay = nil
+		c.mu.Unlock()
+		defer c.mu.Lock()
+		begin(c.conclude)
+		return
+	}
+	c.server.workers.run(func() { c.conclude(c.resume()) })
+}
+
+// conclude ends a call that has left the loop.
+func (c *conn) conclude(err error) {
+	defer c.server.work.RUnlock()
+	defer c.running.Done()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.busy, c.leftLoop = false, false
+	if !c.ending {
+		c.finish(err)
 	}
 }
 

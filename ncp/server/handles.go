@@ -221,5 +221,8 @@ func (c *conn) fullPath(handle uint8, path []byte) (string, error) {
 func (c *conn) volumeUser() volume.User {
 	u := c.server.config.Volumes.User(c.fileUser())
 	u.Locks = c.locks
+	if u.Supervisor && !c.inLoop() {
+		c.server.config.Queues.WriteFiles() // nobody else can look in a queue's directory
+	}
 	return u
 }

@@ -17,6 +17,20 @@ func onJob(operation func(*qms.Session, qms.Ref) error) func(*conn, ncp.JobForm)
 	}
 }
 
+// beginOnJob is onJob for an operation that tells its outcome later.
+func beginOnJob(begin func(*qms.Session, qms.Ref, func(error))) func(*conn, ncp.JobForm) error {
+	return func(c *conn, form ncp.JobForm) error {
+		ref := c.jobRef(form)
+		c.underWay = func(done func(error)) {
+			begin(c.queues, ref, func(err error) {
+				c.files.dropRevokedJobs()
+				done(err)
+			})
+		}
+		return errMustWait
+	}
+}
+
 func (c *conn) wireJob(entry qms.Entry) ncp.Job {
 	return ncp.Job{
 		Ticket: entry.Ticket, Number: entry.Number, Next: entry.Next, Position: uint16(entry.Position),
@@ -46,7 +60,11 @@ func (c *conn) createJob(form ncp.JobForm) error {
 	c.in.Fill(job.Description[:])
 	// NETX lays a job out in the new form, but sends only the old form's 256 bytes of it.
 	copy(job.ClientArea[:], c.in.Bytes(min(len(job.ClientArea), c.in.Len())))
-	return c.putOpenedJob(form, func() (qms.Entry, *qms.File, error) { return c.queues.Create(queue, c.task, job.Ticket) })
+	create := c.queues.Create
+	if c.inLoop() {
+		create = c.queues.TryCreate
+	}
+	return c.putOpenedJob(form, func() (qms.Entry, *qms.File, error) { return create(queue, c.task, job.Ticket) })
 }
 
 func (c *conn) readJob(form ncp.JobForm) error {

@@ -61,15 +61,16 @@ func (c *conn) serviceJobByForm() error {
 	return c.service(ncp.NewJobForm, queue, want)
 }
 
-// service answers an empty poll from memory, and leaves the loop only for a job.
+// service answers an empty poll without allocating.
 func (c *conn) service(form ncp.JobForm, queue ncp.ObjectID, want qms.Want) error {
+	service := c.queues.Service
 	if c.inLoop() {
 		if _, err := c.queues.Poll(queue, want); err != nil {
 			return err
 		}
-		return errMustWait
+		service = c.queues.TryService
 	}
-	return c.putOpenedJob(form, func() (qms.Entry, *qms.File, error) { return c.queues.Service(queue, c.task, want) })
+	return c.putOpenedJob(form, func() (qms.Entry, *qms.File, error) { return service(queue, c.task, want) })
 }
 
 // borrowedRights are those of a job's creator, which its job server has taken.
