@@ -126,6 +126,14 @@ func TestReplyWaitsForItsSyncAndReportsFailure(t *testing.T) {
 			_, err := d.queue.Submit(d.Context(), ncp.NewTicket(""), readerThat(func() { d.failSyncs(d.storeFiles()...) }))
 			return err
 		}},
+		{"start a small job in a busy queue", storeFailed, func(d desk) error {
+			held := ncp.NewTicket("")
+			held.Flags |= ncp.JobUserHold
+			_, err := d.queue.Submit(d.Context(), held, strings.NewReader("held"))
+			check(d, err)
+			_, err = d.queue.Submit(d.Context(), ncp.NewTicket(""), readerThat(func() { d.failSyncs(d.storeFiles()...) }))
+			return err
+		}},
 		{"finish a job", storeFailed, func(d desk) error {
 			job, err := d.jobServer().Service(d.Context(), ncp.AnyJobType)
 			check(d, err)
