@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mdlayher/packet"
 	"github.com/vishvananda/netlink"
@@ -183,6 +184,47 @@ func TestFirstFrameAfterAnOutageIsSent(t *testing.T) {
 			t.Errorf("write %d: %v", i, err)
 		}
 	}
+}
+
+func TestEthernetHearsAnInterfaceThatComesUpAsItIsOpened(t *testing.T) {
+	if !netnstest.Enter(t) {
+		return
+	}
+	netnstest.Veth(t, "left", "right")
+	left, station := device(t, "left"), open(t, "right")
+	for delay := range 8 {
+		must(t, netlink.LinkSetDown(left))
+		raised := make(chan error)
+		time.AfterFunc(time.Duration(delay)*time.Millisecond, func() { raised <- netlink.LinkSetUp(left) })
+		card := open(t, "left")
+		must(t, <-raised)
+		eventually(t, "a frame comes", func() bool {
+			_ = station.Write(packetOf(station.Node(), card.Node(), "hello"), ipx.Hop{Node: card.Node()}) // the cable may not be up yet
+			return len(card.arrivals) > 0
+		})
+		must(t, card.Close())
+	}
+}
+
+func TestEthernetKeepsARingFullOfFramesAndThenGoesOn(t *testing.T) {
+	if !netnstest.Enter(t) {
+		return
+	}
+	netnstest.Veth(t, "left", "right")
+	station := open(t, "right")
+	card, err := OpenEthernet("left", nil)
+	must(t, err)
+	defer card.Close()
+	text := func(n int) string { return fmt.Sprintf("%1400d", n) }
+	for n := range ringSlots + 100 {
+		station.say(ipx.EthernetII, card.Node(), text(n))
+	}
+	reader := watch(t, card)
+	for n := range ringSlots {
+		reader.expect(text(n))
+	}
+	station.say(ipx.EthernetII, card.Node(), "later")
+	reader.expect("later")
 }
 
 func TestEthernetLeavesNoWriteBehind(t *testing.T) {

@@ -39,8 +39,8 @@ func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No other protocol hears all four framings, or frames that leave this host.
-	conn, err := packet.Listen(&net.Interface{Index: s.index}, packet.Raw, unix.ETH_P_ALL, &packet.Config{Filter: filter})
+	// It gets its protocol last: a socket that has one stays deaf if its interface comes up while its ring is made.
+	conn, err := packet.Listen(&net.Interface{Index: s.index}, packet.Raw, 0, &packet.Config{Filter: filter})
 	if errors.Is(err, os.ErrPermission) {
 		program, _ := os.Executable()
 		return nil, fmt.Errorf("opening %s needs CAP_NET_RAW (%w): run sudo setcap cap_net_raw+ep %q", attrs.Name, os.ErrPermission, program)
@@ -51,12 +51,15 @@ func openPacketSocket(attrs *netlink.LinkAttrs) (*packetSocket, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, socketBuffer) // the default size only loses more of a burst
 	if err := s.in.init(fd); err != nil {
-		return nil, errors.Join(err, unix.Close(fd))
+		return nil, fmt.Errorf("opening %s: %w", attrs.Name, errors.Join(err, unix.Close(fd)))
 	}
-	s.out.fd = fd
-	s.out.link()
+	s.out.init(fd)
+	// No other protocol hears all four framings, or frames that leave this host.
+	everything := binary.NativeEndian.Uint16([]byte{0, unix.ETH_P_ALL})
+	if err := unix.Bind(fd, &unix.SockaddrLinklayer{Protocol: everything, Ifindex: s.index}); err != nil {
+		return nil, fmt.Errorf("opening %s: %w", attrs.Name, errors.Join(err, s.in.close()))
+	}
 	return s, nil
 }
 
@@ -123,7 +126,7 @@ func (s *packetSocket) close() error {
 	s.outMu.Lock()
 	defer s.outMu.Unlock()
 	s.out.flush()
-	return errors.Join(err, unix.Close(s.in.fd), unix.Close(s.in.wake))
+	return errors.Join(err, s.in.close())
 }
 
 // frameFilter has the kernel pass only IPX frames that are for node or for

@@ -8,17 +8,34 @@ import (
 	"ncpd/ipx"
 )
 
+// batchSize is the most frames that are answered together.
+const batchSize = 16
+
 // A transmitter can hold frames back, to send them in one system call. It loses a
 // frame if the queue is full, rather than stall its caller.
 type transmitter struct {
-	batch
 	fd      int
 	holding bool
 	held    int
 
+	messages [batchSize]struct {
+		header unix.Msghdr
+		length uint32
+	}
+	vectors [batchSize]unix.Iovec
+	frames  [batchSize][ipx.MaxFrame]byte
+
 	// Each lost frame is reported once, by the same or a later add.
 	unreported int
 	cause      unix.Errno
+}
+
+func (t *transmitter) init(fd int) {
+	t.fd = fd
+	for i := range batchSize {
+		t.messages[i].header.Iov = &t.vectors[i]
+		t.messages[i].header.SetIovlen(1)
+	}
 }
 
 func (t *transmitter) add(frame ipx.Frame) error {
@@ -51,6 +68,10 @@ func (t *transmitter) flush() {
 }
 
 func (t *transmitter) send(first int) (int, unix.Errno) {
+	if frame := t.vectors[first]; first == t.held-1 { // the plain call is faster for one
+		_, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(t.fd), uintptr(unsafe.Pointer(frame.Base)), uintptr(frame.Len), unix.MSG_DONTWAIT, 0, 0)
+		return 1, errno
+	}
 	n, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG, uintptr(t.fd), uintptr(unsafe.Pointer(&t.messages[first])), uintptr(t.held-first), unix.MSG_DONTWAIT, 0, 0)
 	return int(n), errno
 }

@@ -10,8 +10,8 @@ import (
 )
 
 func TestEachLostFrameIsReported(t *testing.T) {
-	out := &transmitter{fd: -1, holding: true}
-	out.link()
+	out := &transmitter{holding: true}
+	out.init(-1)
 	frame := ipx.Frame{Packet: packetOf(ipx.Node{1}, ipx.Node{2}, "lost")}
 	must(t, errors.Join(out.add(frame), out.add(frame)))
 	out.flush()
