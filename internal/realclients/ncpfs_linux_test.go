@@ -72,6 +72,26 @@ func TestNcpfsPrints(t *testing.T) {
 	})
 }
 
+func TestNcpfsPrintsAndServicesJobsInARow(t *testing.T) {
+	inOffice(t, 0, func(o *office) {
+		var want []byte
+		server := o.ncpfs("pserver", []string{"-S", "SRV", "-U", "PS1", "-n"}, "-q", "LASER", "-c", "cat >>got", "-t", "0", "-d")
+		o.check(server.Start())
+		for range 30 {
+			report := everyByte(len(want)%5000 + 1)
+			want = append(want, report...)
+			o.check(os.WriteFile(filepath.Join(o.data, "report"), report, 0o600))
+			o.output(o.ncpfs("nprint", asAlice, "-q", "LASER", "-d", "waiting", "-N", "report"))
+		}
+		o.await("pserver to finish the jobs", func() bool { return !strings.Contains(o.ncpd("job", "list"), "waiting") })
+		o.check(server.Process.Signal(syscall.SIGTERM))
+		o.check(server.Wait())
+		if got := o.read(filepath.Join(o.data, "got")); !bytes.Equal(got, want) {
+			o.Errorf("pserver got %d bytes that differ from the %d sent", len(got), len(want))
+		}
+	})
+}
+
 func TestNcpfsChangesPasswords(t *testing.T) {
 	inOffice(t, 0, func(o *office) {
 		for _, c := range []struct {

@@ -2,10 +2,12 @@ package realclients
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,6 +91,22 @@ func TestEveryFraming(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Jobs that follow each other closely begin in the server's memory. One outgrows that.
+func TestCapturesInARow(t *testing.T) {
+	forEachShell(t, func(o *office, shell dostest.Shell) {
+		sizes := []int{100, 1, 3001, 70_000, 200, 4096, 513}
+		config := dostest.Config{Shell: shell, Files: map[string][]byte{}, Batch: []string{"NET LOGIN ALICE WONDER >COM1"}}
+		for _, size := range sizes {
+			name := fmt.Sprint(size, ".BIN")
+			config.Files[name], config.Batch = everyByte(size), append(config.Batch, printFile(shell, "LASER", name))
+		}
+		o.wait(o.boot(config), dostest.BatchEnd)
+		if jobs := o.drain("LASER"); !slices.EqualFunc(jobs, sizes, func(job servicedJob, size int) bool { return job.content == string(everyByte(size)) }) {
+			o.Errorf("the %d jobs are not the %d files", len(jobs), len(sizes))
+		}
+	})
 }
 
 func TestCaptureBecomesPDF(t *testing.T) {
