@@ -133,10 +133,12 @@ func (s *site) load(l *ledger, round int) *sync.WaitGroup {
 	ctx := s.Context()
 	for station := range 2 {
 		_, queue := s.supervisor()
+		backlog, err := queue.Jobs(ctx)
+		check(s, err)
 		served := s.jobServer()
 		conn, _ := s.supervisor()
 		work = append(work, func() {
-			for n := range 100 { // so that the queue never fills
+			for n := range (250 - len(backlog)) / 2 { // so that the queue never fills
 				name := fmt.Sprintf("job %d.%d.%o", round, station, n+1)
 				if !l.change(s, name, present, func() error {
 					_, err := queue.Submit(ctx, ncp.NewTicket(name), strings.NewReader(textOf(name)))
