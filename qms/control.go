@@ -23,27 +23,36 @@ func (s *Session) controlled(tx *store.Tx, ref Ref) (q *Queue, at int, isOperato
 // Change alters the ticket of a job that is not in service.
 func (s *Session) Change(ref Ref, change func(*ncp.Ticket)) error {
 	e := s.engine
-	// With the auto-start flag, an open job survives a crash in its file alone.
-	if q, at, _, err := s.controlled(nil, ref); err == nil && q.Jobs[at].draft != nil && q.Jobs[at].isOpen() {
-		if err := q.Jobs[at].draft.needFile(); err != nil {
-			return e.ioFailure(q.Jobs[at], err)
-		}
-	}
-	return s.update(func(tx *store.Tx) error {
-		q, at, isOperator, err := s.controlled(tx, ref)
-		if err != nil {
+	// With the auto-start flag, an open job survives a crash in its file alone. So a draft gets its file first.
+	for filed := (*File)(nil); ; {
+		var unfiled *Job
+		err := s.update(func(tx *store.Tx) error {
+			q, at, isOperator, err := s.controlled(tx, ref)
+			if err != nil {
+				return err
+			}
+			j := *q.Jobs[at]
+			if j.InService() {
+				return ncp.ErrJobInService
+			}
+			if j.isOpen() && j.draft != nil && j.draft != filed {
+				unfiled = &j
+				return nil
+			}
+			ticket := j.Ticket
+			change(&ticket)
+			e.setTicket(&j, ticket, isOperator)
+			e.save(tx, e.edit(tx, q), at, j)
+			return nil
+		})
+		if err != nil || unfiled == nil {
 			return err
 		}
-		j := *q.Jobs[at]
-		if j.InService() {
-			return ncp.ErrJobInService
+		if err := unfiled.draft.needFile(); err != nil {
+			return e.ioFailure(unfiled, err)
 		}
-		ticket := j.Ticket
-		change(&ticket)
-		e.setTicket(&j, ticket, isOperator)
-		e.save(tx, e.edit(tx, q), at, j)
-		return nil
-	})
+		filed = unfiled.draft
+	}
 }
 
 // Remove takes a job out of its queue, even while it is written or serviced.

@@ -19,7 +19,7 @@ import (
 // memory, and one that leaves soon enough never has a file.
 
 const (
-	draftLife = 100 * time.Millisecond // at most, unless the disk is slow
+	draftLife = 100 * time.Millisecond // at most, unless the disk is slow or fails
 	maxDrafts = 256
 
 	// A draft cannot tell its station that a disk is full or a folder unfit. So a
@@ -34,7 +34,7 @@ type draft struct {
 	queue  *Queue
 	job    JobID
 	bytes  []byte // never nil, and never changed once the File is revoked
-	failed bool   // its file could not be made, and is not tried again unasked
+	warned bool   // that its file could not be made
 }
 
 // ReadAt implements [io.ReaderAt].
@@ -44,9 +44,10 @@ func (d *draft) ReadAt(p []byte, offset int64) (int, error) {
 
 func (d *draft) writeAt(p []byte, offset int) int {
 	const usualSize = 4096
-	if end := offset + len(p); len(p) == 0 {
+	if len(p) == 0 {
 		return 0
-	} else if end > len(d.bytes) {
+	}
+	if end := offset + len(p); end > len(d.bytes) {
 		d.bytes = slices.Grow(d.bytes, max(end, usualSize)-len(d.bytes))[:end]
 	}
 	return copy(d.bytes[offset:], p)
@@ -129,7 +130,7 @@ func (d *drafts) forget(f *File) {
 	delete(d.files, f)
 }
 
-// WriteFiles returns when every job has its file in its queue's folder.
+// WriteFiles returns when every job has its file, if its queue's folder takes that.
 // Otherwise a small job's may come a tenth of a second late.
 func (e *Engine) WriteFiles() {
 	e.drafts.mu.Lock()
@@ -151,10 +152,10 @@ func (f *File) writeBehind() {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if d := f.draft; d != nil && !d.failed {
-		if err := f.leaveDraft(); err != nil {
-			d.engine.config.Log.Warn("a small job goes on without its file: check the queue's folder and the disk", "job", d.job, "folder", d.queue.Folder, "error", err)
-		}
+	d := f.draft
+	if err := f.leaveDraft(); err != nil && !d.warned {
+		d.warned = true
+		d.engine.config.Log.Warn("a small job goes on without its file: check the queue's folder and the disk", "job", d.job, "folder", d.queue.Folder, "error", err)
 	}
 }
 
@@ -171,13 +172,12 @@ func (f *File) leaveDraft() error {
 	if d == nil {
 		return nil
 	}
-	defer d.engine.drafts.forget(f)
 	disk, err := d.makeFile()
 	if err != nil {
-		d.failed = true
 		d.queue.live.trustedUntil.Store(nil)
 		return err
 	}
+	d.engine.drafts.forget(f)
 	if f.draft = nil; f.closed.Load() {
 		disk.Close() // the store has its bytes
 	} else {
@@ -201,16 +201,12 @@ func (f *File) sealDraft() []byte {
 }
 
 // discardDraft makes sure that no file is made from now on, and reports whether
-// there never was one. Unless it may wait, it can give up. f may be nil.
-func (f *File) discardDraft(mayWait bool) bool {
+// there never was one. f may be nil.
+func (f *File) discardDraft() bool {
 	if f == nil {
 		return false
 	}
-	if mayWait {
-		f.mu.Lock()
-	} else if !f.mu.TryLock() {
-		return false
-	}
+	f.mu.Lock()
 	defer f.mu.Unlock()
 	d := f.draft
 	if d != nil {

@@ -7,11 +7,13 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"ncpd/internal/store"
 	"ncpd/ncp"
 )
 
@@ -176,10 +178,53 @@ func TestAFolderThatFailsUnderDraftsLosesNoJobAndTakesNoMore(t *testing.T) {
 		f.want(errorOf(file.WriteAt([]byte("x"), maxInline)), ncp.ErrDiskFull)
 		f.ok(errors.Join(s.Start(small), s.Start(growing)))
 		wantList(f.t, []ncp.JobFlags{f.track(small).Flags, f.track(growing).Flags}, 0, ncp.JobOperatorHold)
-		f.crash()
+		f.onFolder = nil
+		f.WriteFiles()
 		f.wantOnDisk(f.q, started, content(100))
+		f.crash()
 		f.print(f.q, 100)
 		f.print(f.q, 200)
+	})
+}
+
+func TestTryWriteAtNeverWaitsForAFileToBeMade(t *testing.T) {
+	inBusyQueue(t, func(f *fixture) {
+		job, file := f.begin(f.logIn(alice), 0, 0)
+		f.ok(errorOf(file.TryWriteAt([]byte("a"), 0)))
+		f.want(errorOf(file.TryWriteAt([]byte("x"), maxInline)), ErrMustWait)
+		f.onFolder = func() error {
+			f.want(errorOf(file.TryWriteAt([]byte("x"), 0)), ErrMustWait)
+			return nil
+		}
+		f.WriteFiles()
+		f.ok(errorOf(file.TryWriteAt([]byte("b"), 1)))
+		f.wantOnDisk(f.q, job, []byte("ab"))
+	})
+}
+
+func TestAutoStartHoldsThoughItIsSetWhileTheCreateWaits(t *testing.T) {
+	inBusyQueue(t, func(f *fixture) {
+		client, operator, synced := f.logIn(alice), f.logIn(olga), make(chan struct{})
+		f.config.Store.Begin(func(tx *store.Tx) error {
+			tx.Delete("test", []byte("key"))
+			return nil
+		}, func(func() error) { <-synced })
+		var calls sync.WaitGroup
+		for _, call := range []func(){
+			func() { f.configure(f.q, func(*Settings) {}) }, // which the create then rests on
+			func() { f.begin(client, 100, 0) },
+			func() {
+				f.ok(operator.Change(Ref{Queue: f.q, Number: 2}, func(t *ncp.Ticket) { t.Flags |= ncp.JobAutoStart }))
+			},
+		} {
+			synctest.Wait()
+			calls.Go(call)
+		}
+		synctest.Wait()
+		close(synced)
+		calls.Wait()
+		f.crash()
+		f.print(f.q, 100)
 	})
 }
 

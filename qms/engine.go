@@ -109,12 +109,11 @@ func (e *Engine) Watch(f func(queue ncp.ObjectID)) { e.watcher.Store(&f) }
 
 // announce looks for the watcher after the commit: one that came during it has not seen the change.
 func (e *Engine) announce(tx *store.Tx, queue ncp.ObjectID) {
-	tx.TryAfter(func() bool {
+	tx.After(func() {
 		if f := e.watcher.Load(); f != nil {
 			(*f)(queue)
 		}
-		return true
-	}, nil)
+	})
 }
 
 // Queues returns every queue, oldest first.

@@ -78,14 +78,32 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	return f.writeAt(p, offset, true)
+}
+
+// TryWriteAt is WriteAt, unless that would wait for the file to be made: then it gives [ErrMustWait].
+func (f *File) TryWriteAt(p []byte, offset int64) (n int, err error) {
+	if !f.mu.TryLock() {
+		return 0, ErrMustWait
+	}
+	defer f.mu.Unlock()
+	return f.writeAt(p, offset, false)
+}
+
+func (f *File) writeAt(p []byte, offset int64, mayWait bool) (n int, err error) {
 	end := offset + int64(len(p))
 	if err := f.checkWrite(end); err != nil {
 		return 0, err
 	}
-	if f.draft != nil && offset >= 0 && end <= maxInline {
+	switch {
+	case f.draft != nil && offset >= 0 && end <= maxInline:
 		n = f.draft.writeAt(p, int(offset))
-	} else if err = f.leaveDraft(); err == nil {
-		n, err = f.disk.WriteAt(p, offset)
+	case f.draft != nil && !mayWait:
+		return 0, ErrMustWait
+	default:
+		if err = f.leaveDraft(); err == nil {
+			n, err = f.disk.WriteAt(p, offset)
+		}
 	}
 	if err != nil {
 		return n, f.failWrite(err)
@@ -195,26 +213,6 @@ func (f *File) close() {
 	if f.disk != nil {
 		f.disk.Close() // what had to last was synced by seal
 	}
-	f.markClosed()
-}
-
-// tryClose is close, if that takes no wait.
-func (f *File) tryClose() bool {
-	if f == nil {
-		return true
-	}
-	if !f.mu.TryLock() {
-		return false
-	}
-	defer f.mu.Unlock()
-	if f.disk != nil {
-		return false
-	}
-	f.markClosed()
-	return true
-}
-
-func (f *File) markClosed() {
 	f.content, f.disk = nil, nil
 	f.revoked.Store(true)
 	f.closed.Store(true)

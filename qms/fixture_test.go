@@ -109,12 +109,12 @@ func (f *fixture) isDraft(ref Ref) bool {
 	return file.draft != nil
 }
 
-// awaited makes a plain call of one that tells its outcome later.
-func awaited(begin func(Ref, func(error))) func(Ref) error {
+// awaited makes a plain call of one that hands its rest over.
+func awaited(begin func(Ref, func(func() error))) func(Ref) error {
 	return func(ref Ref) error {
-		outcome := make(chan error, 1)
-		begin(ref, func(err error) { outcome <- err })
-		return <-outcome
+		rests := make(chan func() error, 1)
+		begin(ref, func(rest func() error) { rests <- rest })
+		return (<-rests)()
 	}
 }
 

@@ -68,16 +68,10 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	e.jobs.Set(tx, j.ID, &j)
 	e.history.slots.Set(tx, span.end, j.ID)
 	e.history.span.Set(tx, historySpan{span.first, span.end + 1, span.bytes + j.keptBytes()})
-	archiving := &q.live.archiving
-	tx.OnPublish(func() { archiving.Add(1) })
-	tx.TryAfter(func() (hadNoFile bool) {
-		if hadNoFile = draft.discardDraft(false); hadNoFile {
-			archiving.Done()
-		}
-		return hadNoFile
-	}, func() {
-		defer archiving.Done()
-		if !draft.discardDraft(true) {
+	tx.OnPublish(func() { q.live.archiving.Add(1) })
+	tx.After(func() {
+		defer q.live.archiving.Done()
+		if !draft.discardDraft() {
 			e.archive(&j, q.Folder)
 		}
 	})

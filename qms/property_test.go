@@ -43,7 +43,7 @@ type trial struct {
 	random   *rand.Rand
 	stations []*station
 	lastID   JobID
-	hurried  bool // most jobs are drafts, and little time passes
+	hurried  bool              // most jobs are drafts, and little time passes
 	unlinked map[string][]byte // every job file since the last start, whose removal a power cut may undo
 }
 

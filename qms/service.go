@@ -257,8 +257,8 @@ func (s *Session) Serviced(ref Ref) (creator ncp.ObjectID, file *File, err error
 func (s *Session) Finish(ref Ref) error { return s.endService(ref, s.finish) }
 
 // BeginFinish is to Finish what BeginStart is to Start.
-func (s *Session) BeginFinish(ref Ref, done func(error)) {
-	s.engine.config.Store.Begin(s.endingService(ref, s.finish), done)
+func (s *Session) BeginFinish(ref Ref, handOver func(rest func() error)) {
+	s.engine.config.Store.Begin(s.endingService(ref, s.finish), handOver)
 }
 
 func (s *Session) finish(tx *store.Tx, q *Queue, at int) { s.engine.retire(tx, q, at, Finished) }
@@ -301,7 +301,7 @@ func (e *Engine) putOnHold(tx *store.Tx, q *Queue, at int, j Job, reason string)
 
 // released returns a copy of the job that nobody holds.
 func released(tx *store.Tx, held *Job) Job {
-	tx.TryAfter(held.file.tryClose, held.file.close)
+	tx.After(held.file.close)
 	j := *held
 	j.Server, j.holder, j.file = ncp.JobStation{}, nil, nil
 	return j

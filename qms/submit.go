@@ -88,16 +88,16 @@ func (s *Session) Start(ref Ref) error {
 	return s.update(e.starting(open, inline))
 }
 
-// BeginStart is Start without the wait. done gets the outcome, at once or
-// later, and must not wait either. The session is in use until then.
-func (s *Session) BeginStart(ref Ref, done func(error)) {
+// BeginStart does as much of Start as takes no wait. handOver gets the rest, at
+// once or after the sync. It does not wait either, but has another goroutine run rest.
+func (s *Session) BeginStart(ref Ref, handOver func(rest func() error)) {
 	if _, open, err := s.ownOpenJob(ref); err == nil {
 		if inline := open.draft.sealDraft(); inline != nil {
-			s.engine.config.Store.Begin(s.engine.starting(open, inline), done)
+			s.engine.config.Store.Begin(s.engine.starting(open, inline), handOver)
 			return
 		}
 	}
-	go func() { done(s.Start(ref)) }()
+	handOver(func() error { return s.Start(ref) })
 }
 
 func (s *Session) ownOpenJob(ref Ref) (*Queue, *Job, error) {
@@ -129,7 +129,7 @@ func (e *Engine) starting(open *Job, inline []byte) func(*store.Tx) error {
 			tx.Put(jobDataBucket, store.Key(j.ID), inline)
 		}
 		e.save(tx, e.edit(tx, q), at, j)
-		tx.TryAfter(open.file.tryClose, open.file.close)
+		tx.After(open.file.close)
 		return nil
 	}
 }

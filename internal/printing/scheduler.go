@@ -54,9 +54,8 @@ type Scheduler struct {
 	wake   chan struct{}
 	ended  chan *turn
 
-	// These belong to Run.
-	host   *qms.Session
-	active int
+	host   *qms.Session // Run's, but noteChange reads queues through it
+	active int          // Run's
 
 	mu      sync.Mutex // guards the fields below and every queueState
 	changed []ncp.ObjectID

@@ -25,28 +25,16 @@ type Tx struct {
 	writes    []write
 	undo      []func()
 	publish   []func()
-	after     []sequel
+	after     []func()
 }
-
-// A sequel is work that follows a change.
-type sequel struct {
-	try  func() bool // may be nil
-	work func()
-}
-
-func (s sequel) doneWithoutWaiting() bool { return s.try != nil && s.try() }
 
 // OnPublish runs f as the change becomes visible, in commit order. Readers are
 // shut out meanwhile, so f is brief and reads no Map.
 func (tx *Tx) OnPublish(f func()) { tx.publish = append(tx.publish, f) }
 
-// After runs work once the change is visible, and before its outcome is told.
+// After runs f once the change is visible, and before its outcome is told.
 // It holds up no other change, and is the place for work on files.
-func (tx *Tx) After(work func()) { tx.TryAfter(nil, work) }
-
-// TryAfter is After with a short cut: if try reports true, work is not needed.
-// try may run on the committer, so it never waits.
-func (tx *Tx) TryAfter(try func() bool, work func()) { tx.after = append(tx.after, sequel{try, work}) }
+func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
 
 func (tx *Tx) rollBack() {
 	for _, undo := range slices.Backward(tx.undo) {
@@ -80,27 +68,18 @@ func (tx *Tx) conclude() error {
 	if tx.err != nil {
 		return tx.err
 	}
-	for _, next := range tx.after {
-		if !next.doneWithoutWaiting() {
-			next.work()
-		}
+	for _, f := range tx.after {
+		f()
 	}
 	return nil
 }
 
-// Begin is Update without the wait, and so without a thread to wake. It calls
-// done with the outcome, at once or later, perhaps on the committer: done must not wait.
-func (s *Store) Begin(change func(*Tx) error, done func(error)) {
+// Begin is Update without a goroutine that waits, and so must be woken. Once the
+// change is settled, handOver gets the rest of Update. That may be on the
+// committer, so handOver does not wait: it has another goroutine run rest.
+func (s *Store) Begin(change func(*Tx) error, handOver func(rest func() error)) {
 	tx := &Tx{change: change}
-	tx.settled = func() {
-		for ; tx.err == nil && len(tx.after) > 0; tx.after = tx.after[1:] {
-			if !tx.after[0].doneWithoutWaiting() {
-				go func() { done(tx.conclude()) }()
-				return
-			}
-		}
-		done(tx.err)
-	}
+	tx.settled = func() { handOver(tx.conclude) }
 	if !s.enter(tx) {
 		tx.settled()
 	}

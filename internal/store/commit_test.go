@@ -226,43 +226,31 @@ func TestTryUpdateNeverWaitsAndThenLeavesNoTrace(t *testing.T) {
 	})
 }
 
-func TestBeginTellsOfTheSyncAndOfAFailure(t *testing.T) {
+func TestBeginHandsOverAfterTheSyncAndLeavesTheRestToItsCaller(t *testing.T) {
 	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
-		outcomes := make(chan error, 1)
-		for _, disk := range []error{nil, syscall.EIO} {
-			d.Begin(put("k", "v"), func(err error) { outcomes <- err })
-			if synctest.Wait(); len(outcomes) > 0 {
-				t.Fatal("the outcome came before the sync")
+		rests, worked := make(chan func() error, 1), 0
+		begin := func() {
+			d.Begin(func(tx *Tx) error {
+				tx.After(func() { worked++ })
+				return put("k", "v")(tx)
+			}, func(rest func() error) { rests <- rest })
+		}
+		for before, disk := range []error{nil, syscall.EIO} {
+			begin()
+			if synctest.Wait(); len(rests) > 0 {
+				t.Fatal("it was handed over before the sync")
 			}
 			d.finish(disk)
-			if err := <-outcomes; !errors.Is(err, disk) {
-				t.Errorf("the disk said %v, and the outcome is %v", disk, err)
+			rest := <-rests
+			if worked != before {
+				t.Error("the committer did the work that follows the change")
+			}
+			if err := rest(); !errors.Is(err, disk) || worked != 1 {
+				t.Errorf("the disk said %v; the outcome is %v, and the work was done %d times", disk, err, worked)
 			}
 		}
-		d.Begin(put("k", "v"), func(err error) { outcomes <- err })
-		wantMessage(t, <-outcomes, "refuses all changes")
-	})
-}
-
-func TestSlowWorkAfterAChangeKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
-	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
-		events, slowFile := make(chan string, 8), make(chan struct{})
-		d.Begin(func(tx *Tx) error {
-			tx.TryAfter(func() bool { return true }, func() { events <- "needless" })
-			tx.TryAfter(func() bool { return false }, func() {
-				<-slowFile
-				events <- "slow"
-			})
-			tx.After(func() { events <- "last" })
-			return put("a", "")(tx)
-		}, func(error) { events <- "done" })
-		d.finish(nil)
-		d.Begin(put("b", ""), func(error) { events <- "other" })
-		d.finish(nil)
-		close(slowFile)
-		if got := []string{<-events, <-events, <-events, <-events}; !slices.Equal(got, []string{"other", "slow", "last", "done"}) {
-			t.Errorf("the order was %v", got)
-		}
+		begin()
+		wantMessage(t, (<-rests)(), "refuses all changes")
 	})
 }
 

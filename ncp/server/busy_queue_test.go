@@ -36,7 +36,7 @@ func (r *rig) delaySyncs() (release func()) {
 	r.store.Begin(func(tx *store.Tx) error {
 		tx.Delete("test", []byte("key"))
 		return nil
-	}, func(error) { <-released })
+	}, func(func() error) { <-released })
 	synctest.Wait()
 	return func() { close(released) }
 }
@@ -86,6 +86,38 @@ func TestAJobStartsThoughItsStationLeavesDuringTheSync(t *testing.T) {
 		q.bob.wantNothingReady(q.id)
 		release()
 		<-q.alice.replies
+		q.bob.wantNext(q.layout, q.id, "second")
+	})
+}
+
+func TestAJobOutgrowsMemory(t *testing.T) {
+	inBusyQueue(t, func(t *testing.T, q busyQueue) {
+		const far = 100_000
+		number, handle := q.alice.openJob(q.layout, q.id, q.job(0, ""), "head")
+		q.alice.want(0, q.alice.writeText(handle, far, "tail"))
+		q.alice.must(23, q.start, q.id, q.ref(number))
+		_, handle, text := q.bob.take(q.layout, q.id)
+		equal(t, "its ends", append([]byte(text[:4]), q.bob.must(72, 0, handle, uint32(far), uint16(512))[2:]...), []byte("headtail"))
+	})
+}
+
+func TestAReplyThatWaitsForItsLinkHoldsUpNoCommit(t *testing.T) {
+	inBusyQueue(t, func(_ *testing.T, q busyQueue) {
+		number, _ := q.alice.openJob(q.layout, q.id, q.job(0, ""), "second")
+		q.alice.replies = make(chan struct{}) // so that sending waits for this test
+		q.alice.send(q.alice.packet(ncp.Request, 23, q.start, q.id, q.ref(number)))
+		synctest.Wait()
+		q.bob.wantNext(q.layout, q.id, "second")
+		<-q.alice.replies
+	})
+}
+
+func TestAFaultAfterACommitFailsOnlyItsCall(t *testing.T) {
+	inBusyQueue(t, func(_ *testing.T, q busyQueue) {
+		number, _ := q.alice.openJob(q.layout, q.id, q.job(0, ""), "second")
+		q.config.Queues.Watch(func(ncp.ObjectID) { panic("a fault") })
+		q.alice.want(ncp.ErrFailure, q.alice.code(23, q.start, q.id, q.ref(number)))
+		q.config.Queues.Watch(func(ncp.ObjectID) {})
 		q.bob.wantNext(q.layout, q.id, "second")
 	})
 }

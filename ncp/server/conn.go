@@ -62,8 +62,8 @@ type conn struct {
 	key        *password.Key
 	files      fileState
 	locks      *lock.Station
-	inLine     func() error           // finishes a call that has taken its place in a line
-	underWay   func(done func(error)) // begins the rest of a call, which needs no goroutine to wait for it
+	inLine     func() error                  // finishes a call that has taken its place in a line
+	underWay   func(func(rest func() error)) // begins a commit, and then hands over the rest of the call
 	queues     *qms.Session
 	afterReply func() // runs under mu
 	jobTypes   []uint16
@@ -150,18 +150,24 @@ func (c *conn) start(packet ncp.Header) {
 	c.running.Add(1)
 	if begin := c.underWay; begin != nil {
 		c.underWay = nil
-		c.mu.Unlock()
+		c.mu.Unlock() // as in unlocked: it may wait for a long change
 		defer c.mu.Lock()
-		begin(c.conclude)
-		return
+		begin(c.handOver)
+	} else {
+		c.handOver(c.resume)
 	}
-	c.server.workers.run(func() { c.conclude(c.resume()) })
 }
 
-// conclude ends a call that has left the loop.
-func (c *conn) conclude(err error) {
+// handOver has a worker run the rest of a call and reply. A reply can wait for its link, so the committer must not send it.
+func (c *conn) handOver(rest func() error) { c.server.workers.run(func() { c.conclude(rest) }) }
+
+func (c *conn) conclude(rest func() error) {
 	defer c.server.work.RUnlock()
 	defer c.running.Done()
+	err := func() (err error) {
+		defer c.survive(&err)
+		return rest()
+	}()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.busy, c.leftLoop = false, false
@@ -193,13 +199,16 @@ func (c *conn) resume() error {
 // inLoop reports whether the running call holds up its link.
 func (c *conn) inLoop() bool { return !c.leftLoop }
 
+// survive, when deferred, turns a panic into a failure of the call.
+func (c *conn) survive(err *error) {
+	if fault := recover(); fault != nil {
+		c.server.config.Log.Error("fault in a call: please report it", "call", c.call.name, "fault", fault, "stack", string(debug.Stack()))
+		*err = ncp.ErrFailure
+	}
+}
+
 func (c *conn) run(fields []byte) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			c.server.config.Log.Error("fault in a call: please report it", "call", c.call.name, "fault", fault, "stack", string(debug.Stack()))
-			err = ncp.ErrFailure
-		}
-	}()
+	defer c.survive(&err)
 	if err := c.admit(c.call); err != nil {
 		return err
 	}

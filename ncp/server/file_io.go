@@ -79,6 +79,9 @@ func (c *conn) writeFile() error {
 	switch {
 	case c.in.Err() != nil:
 		return c.in.Err()
+	case len(data) > 0 && h.job != nil && c.inLoop():
+		_, err = h.job.TryWriteAt(data, offset)
+		return err
 	case len(data) > 0:
 		_, err = h.content().WriteAt(data, offset)
 		return err

@@ -17,14 +17,16 @@ func onJob(operation func(*qms.Session, qms.Ref) error) func(*conn, ncp.JobForm)
 	}
 }
 
-// beginOnJob is onJob for an operation that tells its outcome later.
-func beginOnJob(begin func(*qms.Session, qms.Ref, func(error))) func(*conn, ncp.JobForm) error {
+// beginOnJob is onJob for an operation that begins in the loop, which saves waking a worker before its commit.
+func beginOnJob(begin func(*qms.Session, qms.Ref, func(func() error))) func(*conn, ncp.JobForm) error {
 	return func(c *conn, form ncp.JobForm) error {
 		ref := c.jobRef(form)
-		c.underWay = func(done func(error)) {
-			begin(c.queues, ref, func(err error) {
-				c.files.dropRevokedJobs()
-				done(err)
+		c.underWay = func(handOver func(func() error)) {
+			begin(c.queues, ref, func(rest func() error) {
+				handOver(func() error {
+					defer c.files.dropRevokedJobs()
+					return rest()
+				})
 			})
 		}
 		return errMustWait
