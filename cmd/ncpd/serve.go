@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"strings"
 
 	"ncpd/internal/config"
@@ -105,6 +106,9 @@ func (c *serveCommand) Run(a *app) error {
 	log := a.logger(slog.LevelInfo)
 	if settings.LogFormat.JSON {
 		log = slog.New(slog.NewJSONHandler(a.stderr, nil))
+	}
+	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(2) // or all else would wait while a link's reader or a sync sleeps in the kernel
 	}
 	server, err := daemon.Start(daemon.Options{Dir: dir, Settings: settings, Log: log, FirstPassword: a.firstPassword, DefaultHTTP: daemon.DefaultHTTP})
 	if err != nil {
