@@ -211,7 +211,7 @@ func TestAutoStartHoldsThoughItIsSetWhileTheCreateWaits(t *testing.T) {
 		}, func(func() error) { <-synced })
 		var calls sync.WaitGroup
 		for _, call := range []func(){
-			func() { f.configure(f.q, func(*Settings) {}) }, // which the create then rests on
+			func() { f.ok(f.configure(f.q, func(*Settings) {})) }, // which the create then rests on
 			func() { f.begin(client, 100, 0) },
 			func() {
 				f.ok(operator.Change(Ref{Queue: f.q, Number: 2}, func(t *ncp.Ticket) { t.Flags |= ncp.JobAutoStart }))
