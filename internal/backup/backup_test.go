@@ -219,6 +219,19 @@ func repack(t *testing.T, path string, change func([]entry) []entry) []byte {
 	return out.Bytes()
 }
 
+// spoil flips a bit at or after a place. Some bits do not matter: a copy from among zeros can start anywhere.
+func spoil(t *testing.T, archive []byte, at int) []byte {
+	for ; ; at++ {
+		flipped := bytes.Clone(archive)
+		flipped[at] ^= 0x10
+		unpacked, err := gzip.NewReader(bytes.NewReader(flipped))
+		check(t, err)
+		if _, err := io.Copy(io.Discard, unpacked); err != nil {
+			return flipped
+		}
+	}
+}
+
 func TestABadArchiveChangesNothing(t *testing.T) {
 	path, _ := write(t, newSource(t))
 	whole, err := os.ReadFile(path)
@@ -236,9 +249,7 @@ func TestABadArchiveChangesNothing(t *testing.T) {
 	refused(nil, "not a backup")
 	for _, at := range []int{20, len(whole) / 3, len(whole) / 2, len(whole) - 30, len(whole) - 6, len(whole) - 1} {
 		refused(whole[:at], "damaged")
-		flipped := bytes.Clone(whole)
-		flipped[at] ^= 0x10
-		refused(flipped, "damaged")
+		refused(spoil(t, whole, at), "damaged")
 	}
 	replace := func(at int, content string) []byte {
 		return repack(t, path, func(all []entry) []entry {
