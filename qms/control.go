@@ -120,7 +120,9 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 			return err
 		}
 		moved := *from.Jobs[at]
+		draft := moved.draft // still one if its file could not be made, which is now too late
 		moved.draft = nil
+		tx.After(func() { draft.discardDraft() })
 		moved.diverted = moved.diverted || moved.Client.Object != s.object && !s.view(tx).IsSupervisor()
 		from, to = e.edit(tx, from), e.edit(tx, to)
 		from.Jobs = slices.Delete(from.Jobs, at, at+1)

@@ -19,8 +19,9 @@ import (
 // memory, and one that leaves soon enough never has a file.
 
 const (
-	draftLife = 100 * time.Millisecond // at most, unless the disk is slow or fails
-	maxDrafts = 256
+	draftLife  = 100 * time.Millisecond // at most, unless the disk is slow or fails
+	retryAfter = time.Second            // when a file could not be made
+	maxDrafts  = 256
 
 	// A draft cannot tell its station that a disk is full or a folder unfit. So a
 	// queue has drafts only just after a job's file was written there, with room to spare.
@@ -76,6 +77,7 @@ type drafts struct {
 	mu    sync.Mutex // guards the fields below; taken after a File's mu
 	files map[*File]bool
 	timer *time.Timer // nil unless it runs
+	retry *time.Timer // may be nil
 }
 
 // trustFolder follows a job whose file was written without fault.
@@ -140,23 +142,44 @@ func (e *Engine) WriteFiles() {
 		e.drafts.timer = nil
 	}
 	e.drafts.mu.Unlock()
+	failed := false
 	for _, f := range files {
-		f.writeBehind()
+		failed = !f.writeBehind() || failed
+	}
+	if failed {
+		e.retryDrafts()
 	}
 }
 
+func (e *Engine) retryDrafts() {
+	e.drafts.mu.Lock()
+	defer e.drafts.mu.Unlock()
+	if e.drafts.retry != nil {
+		e.drafts.retry.Stop()
+	}
+	e.drafts.retry = time.AfterFunc(retryAfter, func() {
+		select {
+		case <-e.stop:
+		default:
+			e.WriteFiles()
+		}
+	})
+}
+
 // writeBehind makes a draft's file. The job does not depend on that. f may be nil.
-func (f *File) writeBehind() {
+func (f *File) writeBehind() (ok bool) {
 	if f == nil {
-		return
+		return true
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	d := f.draft
-	if err := f.leaveDraft(); err != nil && !d.warned {
+	err := f.leaveDraft()
+	if err != nil && !d.warned {
 		d.warned = true
 		d.engine.config.Log.Warn("a small job goes on without its file: check the queue's folder and the disk", "job", d.job, "folder", d.queue.Folder, "error", err)
 	}
+	return err == nil
 }
 
 // needFile makes a draft's file, for a job that does depend on it.

@@ -245,3 +245,22 @@ func TestADraftLeavesNothingWhereItWas(t *testing.T) {
 		f.want(errorOf(os.Stat(folderIn(f.dir, f.q))), fs.ErrNotExist)
 	})
 }
+
+func TestAFileThatCouldNotBeMadeComesLaterUnlessItsJobHasMoved(t *testing.T) {
+	inBusyQueue(t, func(f *fixture) {
+		staying, moved := f.submit(100, 0), f.submit(200, 0)
+		failures := make(chan error, 3) // for both drafts, and for the move's own try
+		for range cap(failures) {
+			failures <- syscall.EMFILE
+		}
+		close(failures)
+		f.onFolder = func() error { return <-failures }
+		f.WriteFiles()
+		f.ok(errorOf(f.Host().Move(moved, f.other)))
+		f.wantFiles(folderIn(f.dir, f.q))
+		time.Sleep(retryAfter)
+		synctest.Wait()
+		f.wantFiles(folderIn(f.dir, f.q), staying)
+		f.wantOnDisk(f.other, moved, content(200))
+	})
+}

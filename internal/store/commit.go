@@ -68,8 +68,8 @@ func (tx *Tx) conclude() error {
 	if tx.err != nil {
 		return tx.err
 	}
-	for _, f := range tx.after {
-		f()
+	for _, f := range slices.Backward(tx.after) {
+		defer f() // in order, and a fault in one leaves the others their turn
 	}
 	return nil
 }

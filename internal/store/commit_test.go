@@ -254,6 +254,23 @@ func TestBeginHandsOverAfterTheSyncAndLeavesTheRestToItsCaller(t *testing.T) {
 	})
 }
 
+func TestWorkAfterAChangeKeepsItsOrderDespiteAFault(t *testing.T) {
+	s := open(t, newPath(t))
+	defer s.Close()
+	var done []string
+	defer func() {
+		if fault := recover(); fault == nil || !slices.Equal(done, []string{"first", "last"}) {
+			t.Errorf("the fault is %v, and the work done %v", fault, done)
+		}
+	}()
+	check(t, s.Update(func(tx *Tx) error {
+		tx.After(func() { done = append(done, "first") })
+		tx.After(func() { panic("a fault") })
+		tx.After(func() { done = append(done, "last") })
+		return nil
+	}))
+}
+
 func TestANumberWaitsOnlyForItsOwnReservation(t *testing.T) {
 	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
 		counter, err := NewCounter(d.Store, "things", 1, 10)
