@@ -104,7 +104,6 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 	if from.ID == to.ID {
 		return j.Number, nil
 	}
-	j.draft.writeBehind()
 	// The file is in both folders while the commit decides which one counts.
 	spare := to.Folder
 	defer func() { e.removeFile(spare, j) }()
@@ -120,7 +119,7 @@ func (s *Session) Move(ref Ref, destination ncp.ObjectID) (number uint16, err er
 			return err
 		}
 		moved := *from.Jobs[at]
-		draft := moved.draft // still one if its file could not be made, which is now too late
+		draft := moved.draft // its file would be made in the old folder
 		moved.draft = nil
 		tx.After(func() { draft.discardDraft() })
 		moved.diverted = moved.diverted || moved.Client.Object != s.object && !s.view(tx).IsSupervisor()

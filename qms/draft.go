@@ -15,7 +15,7 @@ import (
 
 // A small job is safe in its commit and is serviced from there, so its file is
 // only for those who look in the folder. Making and deleting that file would take
-// a third of a busy queue's time. So such a queue's jobs begin as drafts, in
+// a quarter of a busy queue's time. So such a queue's jobs begin as drafts, in
 // memory, and one that leaves soon enough never has a file.
 
 const (
@@ -166,11 +166,8 @@ func (e *Engine) retryDrafts() {
 	})
 }
 
-// writeBehind makes a draft's file. The job does not depend on that. f may be nil.
+// writeBehind makes a draft's file. The job does not depend on that.
 func (f *File) writeBehind() (ok bool) {
-	if f == nil {
-		return true
-	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	d := f.draft

@@ -249,7 +249,7 @@ func TestADraftLeavesNothingWhereItWas(t *testing.T) {
 func TestAFileThatCouldNotBeMadeComesLaterUnlessItsJobHasMoved(t *testing.T) {
 	inBusyQueue(t, func(f *fixture) {
 		staying, moved := f.submit(100, 0), f.submit(200, 0)
-		failures := make(chan error, 3) // for both drafts, and for the move's own try
+		failures := make(chan error, 2) // one for each draft
 		for range cap(failures) {
 			failures <- syscall.EMFILE
 		}

@@ -74,7 +74,7 @@ func (tx *Tx) conclude() error {
 	return nil
 }
 
-// Begin is Update without a goroutine that waits, and so must be woken. Once the
+// Begin is Update, but no goroutine waits for the sync. Once the
 // change is settled, handOver gets the rest of Update. That may be on the
 // committer, so handOver does not wait: it has another goroutine run rest.
 func (s *Store) Begin(change func(*Tx) error, handOver func(rest func() error)) {

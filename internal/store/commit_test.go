@@ -161,17 +161,18 @@ func TestAChangeInMemoryCostsNoSync(t *testing.T) {
 	})
 }
 
+func setInMemory(names *Map[string, int], name string, value int) func(*Tx) error {
+	return func(tx *Tx) error {
+		names.Set(tx, name, value)
+		return nil
+	}
+}
+
 func TestOnlyWhatRestsOnASyncWaitsForIt(t *testing.T) {
 	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
 		names := NewMap[string, int](d.Store, nil)
-		set := func(name string) func(*Tx) error {
-			return func(tx *Tx) error {
-				names.Set(tx, name, 2)
-				return nil
-			}
-		}
 		d.begin(claim(names, "x", 1))
-		same, other := d.begin(set("x")), d.begin(set("y"))
+		same, other := d.begin(setInMemory(names, "x", 2)), d.begin(setInMemory(names, "y", 2))
 		if y, _ := names.Get(nil, "y"); len(same) > 0 || len(other) == 0 || y != 2 {
 			t.Errorf("during the sync: %d and %d answers, and y is %d", len(same), len(other), y)
 		}
@@ -204,21 +205,15 @@ func TestAFailedSyncEndsAllChanges(t *testing.T) {
 func TestTryUpdateNeverWaitsAndThenLeavesNoTrace(t *testing.T) {
 	withSlowDisk(t, func(t *testing.T, d *slowDisk) {
 		names := NewMap[string, int](d.Store, nil)
-		set := func(name string) func(*Tx) error {
-			return func(tx *Tx) error {
-				names.Set(tx, name, 2)
-				return nil
-			}
-		}
 		d.begin(claim(names, "x", 1))
 		for name, change := range map[string]func(*Tx) error{
-			"a write": claim(names, "y", 2), "a change of what is unwritten": set("x"), "a refusal that rests on it": claim(names, "x", 2),
+			"a write": claim(names, "y", 2), "a change of what is unwritten": setInMemory(names, "x", 2), "a refusal that rests on it": claim(names, "x", 2),
 		} {
 			if err := d.TryUpdate(change); !errors.Is(err, ErrMustWait) {
 				t.Errorf("%s gave %v", name, err)
 			}
 		}
-		check(t, d.TryUpdate(set("z")))
+		check(t, d.TryUpdate(setInMemory(names, "z", 2)))
 		d.finish(nil)
 		if got := slices.Sorted(slices.Values(names.Values())); !slices.Equal(got, []int{1, 2}) || contents(t, d.Store) != "x=1" {
 			t.Errorf("memory has %v and the file %q", got, contents(t, d.Store))

@@ -24,6 +24,7 @@ func NewCounter(s *Store, name string, first, block uint64) (*Counter, error) {
 // Next returns the next number.
 func (c *Counter) Next(tx *Tx) uint64 {
 	number := c.next
+	// Asking through tx makes it wait for an unwritten reservation, so that comes second.
 	if number >= c.reserved.Get(nil) && number >= c.reserved.Get(tx) {
 		end := number + c.block
 		c.reserved.Set(tx, end)

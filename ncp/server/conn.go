@@ -62,8 +62,8 @@ type conn struct {
 	key        *password.Key
 	files      fileState
 	locks      *lock.Station
-	inLine     func() error                  // finishes a call that has taken its place in a line
-	underWay   func(func(rest func() error)) // begins a commit, and then hands over the rest of the call
+	inLine     func() error // finishes a call that has taken its place in a line
+	underWay   func()       // begins a commit, and then calls handOver
 	queues     *qms.Session
 	afterReply func() // runs under mu
 	jobTypes   []uint16
@@ -152,7 +152,7 @@ func (c *conn) start(packet ncp.Header) {
 		c.underWay = nil
 		c.mu.Unlock() // as in unlocked: it may wait for a long change
 		defer c.mu.Lock()
-		begin(c.handOver)
+		begin()
 	} else {
 		c.handOver(c.resume)
 	}

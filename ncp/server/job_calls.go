@@ -21,14 +21,13 @@ func onJob(operation func(*qms.Session, qms.Ref) error) func(*conn, ncp.JobForm)
 func beginOnJob(begin func(*qms.Session, qms.Ref, func(func() error))) func(*conn, ncp.JobForm) error {
 	return func(c *conn, form ncp.JobForm) error {
 		ref := c.jobRef(form)
-		c.underWay = func(handOver func(func() error)) {
-			begin(c.queues, ref, func(rest func() error) {
-				handOver(func() error {
-					defer c.files.dropRevokedJobs()
-					return rest()
-				})
+		handOver := func(rest func() error) {
+			c.handOver(func() error {
+				defer c.files.dropRevokedJobs()
+				return rest()
 			})
 		}
+		c.underWay = func() { begin(c.queues, ref, handOver) }
 		return errMustWait
 	}
 }
