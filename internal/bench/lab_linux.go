@@ -55,7 +55,7 @@ func runLab() error {
 	words := []string{*binaryPath, "serve", "--data", dir, "--ethernet", "ncpd0"}
 	if *slowDisk > 0 {
 		// -D leaves the server as our child, and the filter leaves its other system calls alone.
-		delay := fmt.Sprint("inject=pwrite64:delay_enter=", slowDisk.Microseconds())
+		delay := fmt.Sprint("inject=pwrite64:delay_enter=", slowDisk.Microseconds(), ":when=1+", *slowEvery)
 		words = append([]string{"strace", "-D", "-f", "--seccomp-bpf", "-o", os.DevNull, "-e", "trace=pwrite64", "-e", delay}, words...)
 	}
 	server := exec.Command(words[0], words[1:]...)

@@ -165,11 +165,11 @@ func (g *group) resend(out *batch) (count int) {
 	return count
 }
 
-func measureEcho(iface string, count int) (rate float64, err error) {
+func measureEcho(iface string, count int) (rate, busy float64, err error) {
 	g := &group{iface: iface}
 	for i := range count {
 		g.stations = append(g.stations, &station{script: repeating(20, 0), from: ipx.Addr{Socket: ipx.Socket(0x4000 + i)}})
 	}
 	r, err := g.run(*roundTime)
-	return r.rate, err
+	return r.rate, r.busy, err
 }

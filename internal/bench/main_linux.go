@@ -24,6 +24,7 @@ var (
 	rounds     = flag.Int("rounds", 5, "how often each row is measured")
 	roundTime  = flag.Duration("time", 500*time.Millisecond, "how long a round is")
 	slowDisk   = flag.Duration("slow-disk", 0, "have strace delay each of ncpd's writes to a file so long")
+	slowEvery  = flag.Int("slow-every", 1, "with -slow-disk, delay only one write in so many")
 	role       = flag.String("role", "", "for the bench's own processes")
 )
 
@@ -60,7 +61,7 @@ func measureAll(server target, echoInterface string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Work | Stations | A second | p50 | p99 | Echo | Ratio | Client busy |\n|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Work | Stations | A second | p50 | p99 | Echo | Ratio | Client busy | Against the echo |\n|---|---|---|---|---|---|---|---|---|")
 	for _, w := range workloads {
 		for _, stations := range w.stations {
 			if chosen.MatchString(fmt.Sprint(w.name, " ", stations)) {
@@ -79,7 +80,7 @@ func measureRow(server target, echoInterface string, w workload, count int) erro
 	if err != nil {
 		return err
 	}
-	var rates, floors, ratios, busy []float64
+	var rates, floors, ratios, busy, echoBusy []float64
 	var p50, p99 []time.Duration
 	for range *rounds {
 		r, err := group.run(*roundTime)
@@ -88,18 +89,19 @@ func measureRow(server target, echoInterface string, w workload, count int) erro
 		}
 		rates, busy, p50, p99 = append(rates, r.rate), append(busy, r.busy), append(p50, r.percentile(50)), append(p99, r.percentile(99))
 		if echoInterface != "" {
-			floor, err := measureEcho(echoInterface, count)
+			floor, share, err := measureEcho(echoInterface, count)
 			if err != nil {
 				return err
 			}
-			floors, ratios = append(floors, floor), append(ratios, r.rate/floor)
+			floors, ratios, echoBusy = append(floors, floor), append(ratios, r.rate/floor), append(echoBusy, share)
 		}
 	}
-	against := "| |"
+	against, busyAgainst := "| |", ""
 	if floors != nil {
 		against = fmt.Sprintf("| %.0f | %.3f", median(floors), median(ratios))
+		busyAgainst = fmt.Sprintf("%.0f%%", 100*median(echoBusy))
 	}
-	fmt.Printf("| %s | %d | %.0f | %d µs | %d µs %s | %.0f%% |\n",
-		w.name, count, median(rates), median(p50).Microseconds(), median(p99).Microseconds(), against, 100*median(busy))
+	fmt.Printf("| %s | %d | %.0f | %d µs | %d µs %s | %.0f%% | %s |\n",
+		w.name, count, median(rates), median(p50).Microseconds(), median(p99).Microseconds(), against, 100*median(busy), busyAgainst)
 	return tidy()
 }

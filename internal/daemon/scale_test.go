@@ -98,6 +98,7 @@ func scaleCalls(b *testing.B, station *client.Workstation, middle int) map[strin
 		"property":     func() error { return second(conn.Members(ctx, client.Group("EVERYONE"), "GROUP_MEMBERS")) },
 		"scan servers": func() error { return second(conn.Objects(ctx, client.Name{Type: ncp.TypeFileServer, Name: "*"})) },
 		"scan prefix":  func() error { return second(conn.Objects(ctx, client.User(fmt.Sprint("U", middle, "_1?")))) },
+		"scan suffix":  func() error { return second(conn.Objects(ctx, client.User("*NOBODY"))) },
 		"read job":     func() error { return second(queue.Job(ctx, 200)) },
 		"login":        func() error { return conn.Login(ctx, client.User("SUPERVISOR"), "SECRET") },
 		"rename": func() error {
