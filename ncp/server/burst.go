@@ -123,8 +123,7 @@ func (c *conn) receiveBurst(from peer, h ncp.BurstHeader, rest ncp.Reader) (take
 
 // runBurst answers a whole request, outside the loop if the disk has been slow. The caller holds c.mu.
 func (c *conn) runBurst(b *burstStream) {
-	if b.began = time.Now(); c.slowDisk == 0 {
-		c.unlocked(func() { c.transfer(b) })
+	if b.began = time.Now(); c.transferInLoop(b.began, func() { c.transfer(b) }) {
 		c.answerBurst(b)
 		return
 	}

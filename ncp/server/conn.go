@@ -132,8 +132,12 @@ func (c *conn) start(packet ncp.Header) {
 	}
 	if c.call, c.began = row, c.lastHeard; err == nil {
 		err = errMustWait
-		if row.flags&waits == 0 && (row.flags&transfers == 0 || c.slowDisk == 0) {
-			c.unlocked(func() { err = c.run(fields) })
+		switch run := func() { err = c.run(fields) }; {
+		case row.flags&waits != 0:
+		case row.flags&transfers != 0:
+			c.transferInLoop(c.began, run)
+		default:
+			c.unlocked(run)
 		}
 	}
 	if c.ending {
@@ -244,13 +248,6 @@ func (c *conn) noteTime(took time.Duration) {
 	c.server.count(c.call, ncp.Header(c.out).Code(), took)
 	if c.call.flags&transfers != 0 {
 		c.noteDiskTime(took)
-	}
-}
-
-func (c *conn) noteDiskTime(took time.Duration) {
-	const slow, cautiousCalls = time.Millisecond, 8
-	if c.slowDisk = max(c.slowDisk-1, 0); took > slow {
-		c.slowDisk = cautiousCalls
 	}
 }
 

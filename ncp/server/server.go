@@ -50,6 +50,7 @@ type Server struct {
 	config  Config
 	locks   lock.Table
 	files   fileBudget
+	stalls  stallBudget
 	workers *workers
 
 	// slots is written under mu and read without it. Slot 0 stays empty.
