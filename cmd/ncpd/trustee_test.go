@@ -58,7 +58,7 @@ func TestTrusteeCommandsWithAndWithoutAServer(t *testing.T) {
 		{Path: `SYS:APPS\PAY`, Type: "mask", Rights: "[SRF]"},
 		{Path: `SYS:APPS\PAY\OLD`, Trustee: "ALICE", Type: "user", Rights: "[CM]"},
 	}
-	check(t, s.server.Process.Kill())
+	_ = s.stop(os.Kill) // which is its error
 	if got := decoded[[]admin.RightsInfo](s, "trustee list sys:apps"); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
