@@ -61,7 +61,7 @@ func measureAll(server target, echoInterface string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Work | Stations | A second | p50 | p99 | Echo | Ratio | Client busy | Against the echo |\n|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Work | Stations | A second | p50 | p99 | Echo | Ratio | Client busy | Client busy with the echo |\n|---|---|---|---|---|---|---|---|---|")
 	for _, w := range workloads {
 		for _, stations := range w.stations {
 			if chosen.MatchString(fmt.Sprint(w.name, " ", stations)) {
