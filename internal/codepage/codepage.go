@@ -16,11 +16,39 @@ import (
 // A Page is a code page, by its number. The zero Page is 437.
 type Page int
 
-var tables = map[Page]*charmap.Charmap{
-	437: charmap.CodePage437, 850: charmap.CodePage850, 852: charmap.CodePage852,
-	855: charmap.CodePage855, 858: charmap.CodePage858, 860: charmap.CodePage860,
-	862: charmap.CodePage862, 863: charmap.CodePage863, 865: charmap.CodePage865,
-	866: charmap.CodePage866,
+// A table has a page's characters both ways.
+type table struct {
+	runes [256]rune
+	bytes map[rune]byte
+}
+
+var tables = map[Page]*table{
+	437: tableOf(charmap.CodePage437, ""), 850: tableOf(charmap.CodePage850, ""), 852: tableOf(charmap.CodePage852, ""),
+	855: tableOf(charmap.CodePage855, ""), 858: tableOf(charmap.CodePage858, ""), 860: tableOf(charmap.CodePage860, ""),
+	862: tableOf(charmap.CodePage862, ""), 863: tableOf(charmap.CodePage863, ""), 865: tableOf(charmap.CodePage865, ""),
+	866: tableOf(charmap.CodePage866, ""),
+
+	Mazovia:   tableOf(charmap.CodePage437, "ÇüéâäàąçêëèïîćÄĄĘęłôöĆûùŚÖÜ¢Ł¥śƒŹŻóÓńŃźż"),
+	Kamenicky: tableOf(charmap.CodePage437, "ČüéďäĎŤčěĚĹÍľĺÄÁÉžŽôöÓůÚýÖÜŠĽÝŘťáíóúňŇŮÔšřŕŔ¼§"),
+}
+
+// These pages, for Polish and for Czech and Slovak, were never IBM's, so few know them by number.
+const (
+	Mazovia   Page = 667
+	Kamenicky Page = 895
+)
+
+// tableOf copies a character map, with other letters from byte 80 on.
+func tableOf(base *charmap.Charmap, letters string) *table {
+	t := &table{bytes: map[rune]byte{}}
+	for b := range t.runes {
+		t.runes[b] = base.DecodeByte(byte(b))
+	}
+	copy(t.runes[0x80:], []rune(letters))
+	for b, r := range t.runes {
+		t.bytes[r] = byte(b)
+	}
+	return t
 }
 
 func (p Page) orDefault() Page {
@@ -39,10 +67,19 @@ func (p Page) Validate() error {
 }
 
 // Rune returns the character that a byte stands for.
-func (p Page) Rune(b byte) rune { return tables[p.orDefault()].DecodeByte(b) }
+func (p Page) Rune(b byte) rune { return tables[p.orDefault()].runes[b] }
+
+// Runes returns the characters that all the bytes stand for.
+func (p Page) Runes() [256]rune { return tables[p.orDefault()].runes }
+
+// Pictures are what a PC shows for the bytes below a space.
+var Pictures = [32]rune([]rune(" ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼"))
 
 // Byte returns the byte that stands for a character, if the page has it.
-func (p Page) Byte(r rune) (byte, bool) { return tables[p.orDefault()].EncodeRune(r) }
+func (p Page) Byte(r rune) (byte, bool) {
+	b, ok := tables[p.orDefault()].bytes[r]
+	return b, ok
+}
 
 // Decode returns DOS text as UTF-8.
 func (p Page) Decode(dos string) string {

@@ -22,6 +22,8 @@ func TestConversions(t *testing.T) {
 		{Page(0).Decode("\x8e\xc9\x9b"), "Ä╔¢"},
 		{Page(850).Decode("\x9b"), "ø"},
 		{Page(866).Decode("\x80"), "А"},
+		{Kamenicky.Decode("\x92lu\x9fou\x87k\x98 k\x96\xa4 \xad\xae\xc9"), "Žluťoučký kůň §«╔"},
+		{Mazovia.Decode("Za\xa7\xa2\x92\x8d g\x91\x9el\x86 ja\xa6\xa4 \xa0\xa1\xa8"), "Zażółć gęślą jaźń ŹŻ¿"},
 		{Page(437).Upper("müller à ß"), "MÜLLER à ß"},
 		{Page(850).Upper("à"), "À"},
 		{Page(437).Show("\x1b[2J\x82\r\n\x7f"), "?[2Jé???"},
@@ -37,7 +39,7 @@ func TestErrorsNameTheCure(t *testing.T) {
 	if _, err := Page(0).Encode("5 €"); err == nil || !strings.Contains(err.Error(), "437 has no '€'") {
 		t.Errorf("got %v", err)
 	}
-	if err := Page(1252).Validate(); err == nil || !strings.Contains(err.Error(), "437 850") {
+	if err := Page(1252).Validate(); err == nil || !strings.Contains(err.Error(), "437 667 850") {
 		t.Errorf("got %v", err)
 	}
 }
