@@ -90,7 +90,7 @@ func (s *Session) openForService(entry Entry) (err error) {
 }
 
 // Content reads a job that was started, in its queue or in the history, without taking it into service.
-func (e *Engine) Content(entry Entry) (io.ReadCloser, error) {
+func (e *Engine) Content(entry Entry) (Content, error) {
 	j := entry.Job
 	var folder string
 	switch {
@@ -106,7 +106,7 @@ func (e *Engine) Content(entry Entry) (io.ReadCloser, error) {
 		if err != nil {
 			return nil, fmt.Errorf("job %d: %w", j.ID, err)
 		}
-		return io.NopCloser(bytes.NewReader(content)), nil
+		return smallContent{bytes.NewReader(content)}, nil
 	}
 	file, err := e.openLarge(j, folder)
 	switch {
@@ -117,3 +117,13 @@ func (e *Engine) Content(entry Entry) (io.ReadCloser, error) {
 	}
 	return nil, fmt.Errorf("job %d: %w", j.ID, err)
 }
+
+// Content is a job's bytes.
+type Content interface {
+	io.ReadCloser
+	io.ReaderAt
+}
+
+type smallContent struct{ *bytes.Reader }
+
+func (smallContent) Close() error { return nil }

@@ -24,7 +24,7 @@ type Job struct {
 	Owner   string         // the creator's name
 	Entered time.Time
 	Due     time.Time // the ticket's target time; zero for at once
-	Note    string    // why the server itself put it on hold
+	Note    string    // why the server itself put it on hold, or what of a finished one was not printed
 
 	// These are set once the job has left its queue.
 	Outcome   Outcome

@@ -231,7 +231,17 @@ func (s *Session) Serviced(ref Ref) (creator ncp.ObjectID, file *File, err error
 }
 
 // Finish removes a job that this session has serviced.
-func (s *Session) Finish(ref Ref) error { return s.endService(ref, s.engine.retiring(Finished)) }
+func (s *Session) Finish(ref Ref) error { return s.FinishWith(ref, "") }
+
+// FinishWith is Finish with a note of what was not printed, which the history keeps.
+func (s *Session) FinishWith(ref Ref, note string) error {
+	return s.endService(ref, func(tx *store.Tx, q *Queue, at int) {
+		j := *q.Jobs[at]
+		j.Note = note
+		q.Jobs[at] = &j
+		s.engine.retire(tx, q, at, Finished)
+	})
+}
 
 // Abort gives up a job. It keeps its place if it has the restart flag, and
 // otherwise goes to the history.

@@ -46,9 +46,14 @@ func (*queueCommand) Help() string {
 
 func (*queueAdd) Help() string {
 	return examples(
-		"ncpd queue add INVOICES --output pdf:/srv/invoices",
+		"ncpd queue add INVOICES --output pdf:/srv/invoices --paper a4",
 		"ncpd queue add LASER --output socket://192.0.2.20:9100 --banner off",
 		"ncpd queue add JET   # for a print server that logs in")
+}
+
+func (*convertCommand) Help() string {
+	return "It needs no server. Use it to find the settings for a queue.\n\n" +
+		examples("ncpd convert INVOICE.PRN", "ncpd convert CHEQUES.PRN --paper 8.5x3.5in --pins 24 --code-page 850 -o trial.pdf")
 }
 
 func (*jobCommand) Help() string {

@@ -37,6 +37,7 @@ type commandLine struct {
 	Volume      volumeCommand      `cmd:"" help:"Accept another folder as a volume."`
 	Queue       queueCommand       `cmd:"" help:"Manage queues."`
 	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
+	Convert     convertCommand     `cmd:"" help:"Make a PDF of a print job in a file, as a pdf: output would."`
 	Printserver printServerCommand `cmd:"" help:"Manage the accounts that print servers log in as."`
 	Station     stationCommand     `cmd:"" help:"List and clear the stations' connections."`
 	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`

@@ -34,18 +34,27 @@ type queueArg struct {
 
 type queueSettings struct {
 	Output     *string `placeholder:"URL" group:"Built-in print server" help:"Print to dir:PATH, pdf:PATH, socket://HOST:9100, ipp://..., lpd://HOST/QUEUE, device:PATH or command:PROGRAM; \"\" for none."`
-	Converter  *string `placeholder:"COMMAND" group:"Built-in print server" help:"For pdf:, a program that turns PCL and PostScript into PDF."`
-	CodePage   *int    `placeholder:"N" group:"Built-in print server" help:"The code page of printed text; 0 for the server's."`
 	Copies     *int    `placeholder:"N" group:"Built-in print server" help:"Always print this many copies; 0 to ask the job."`
 	Banner     *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Print a banner page."`
 	ExpandTabs *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Turn tabs into spaces."`
 	FormFeed   *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"End each copy with a form feed."`
 	Notify     *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Tell the user when the job is printed."`
 
+	pdfSettings `embed:"" group:"PDFs"`
+
 	Limit      *int    `placeholder:"N" help:"The most jobs that it holds: 250 at first, up to 999."`
 	HoldNew    *bool   `negatable:"" help:"Put each new job on operator hold."`
 	Attachable *bool   `negatable:"" help:"Let further job servers attach."`
 	Printers   *string `placeholder:"N,..." help:"The printer numbers, 0 to 4, by which the old spool calls reach it; \"\" for none."`
+}
+
+// pdfSettings are what a pdf: output and the convert command have in common.
+type pdfSettings struct {
+	Paper     *string `placeholder:"SIZE" help:"a4, letter, legal, a3, a5, or a size such as 8.5x12in or 210x99mm; \"\" for letter."`
+	Lines     *int    `placeholder:"N" help:"The lines on a page; 0 for as many as the paper holds."`
+	Pins      *int    `placeholder:"9|24" help:"The pins of the dot-matrix printer that jobs are for; 0 to tell by each job."`
+	CodePage  *int    `placeholder:"N" help:"The code page of printed text (895 is Kamenický, 667 Mazovia). A queue's 0 is the server's; convert's is 437."`
+	Converter *string `placeholder:"COMMAND" help:"gs, to run PostScript through Ghostscript; or your own program for PostScript and PCL."`
 }
 
 func override(flag *string) *printing.Override {
@@ -58,7 +67,7 @@ func override(flag *string) *printing.Override {
 func (s *queueSettings) change(queue string) (admin.QueueChange, error) {
 	change := admin.QueueChange{
 		Queue: queue, Limit: s.Limit, HoldNew: s.HoldNew, Attachable: s.Attachable,
-		Converter: s.Converter, CodePage: s.CodePage, Copies: s.Copies,
+		Paper: s.Paper, Lines: s.Lines, Pins: s.Pins, Converter: s.Converter, CodePage: s.CodePage, Copies: s.Copies,
 		Banner: override(s.Banner), ExpandTabs: override(s.ExpandTabs), FormFeed: override(s.FormFeed), Notify: override(s.Notify),
 	}
 	if s.Output != nil {
@@ -212,6 +221,7 @@ func queueRows(q admin.QueueInfo) []row {
 		{"Users", users}, {"Operators", names(q.Operators)}, {"Servers", names(q.Servers)}, {"Attached", names(q.Attached)},
 		{"Printer numbers", strings.Trim(fmt.Sprint(q.Printers), "[]")},
 		{"Output", q.Output}, {"Converter", q.Converter}, {"Code page", when(q.CodePage != 0, q.CodePage)},
+		{"Paper", q.Paper}, {"Lines", when(q.Lines != 0, q.Lines)}, {"Pins", when(q.Pins != 0, q.Pins)},
 		{"Copies", when(q.Copies != 0, q.Copies)}, {"Banner", q.Banner}, {"Expand tabs", q.ExpandTabs},
 		{"Form feed", q.FormFeed}, {"Notify", q.Notify},
 	}

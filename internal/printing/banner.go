@@ -2,11 +2,12 @@ package printing
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"time"
 
-	"ncpd/internal/printing/pdf"
+	"ncpd/internal/printing/convert"
 )
 
 const bannerWidth = 78
@@ -22,7 +23,7 @@ func (j *job) bannerLines() []string {
 		{"Description", j.description},
 		{"Sent by", j.Owner},
 		{"Sent", j.Entered.Format(time.DateTime)},
-		{"Server", j.config.Bindery.Server().Name},
+		{"Server", j.serverName},
 		{"Queue", j.queueName},
 		{"Job", fmt.Sprint(j.ID)},
 	} {
@@ -36,10 +37,12 @@ func (j *job) bannerLines() []string {
 func (j *job) textBanner() string { return strings.Join(j.bannerLines(), "\r\n") + "\r\n\f" }
 
 // bannerPage returns the banner in a job's own language, PostScript or PDF.
-func (j *job) bannerPage(l language) (document, error) {
+func (j *job) bannerPage(ctx context.Context, l convert.Language) (document, error) {
 	var page strings.Builder
-	if l == portable {
-		err := pdf.Render(&page, strings.NewReader(j.textBanner()), pdf.Options{CodePage: j.config.CodePage, Created: j.Entered})
+	if l == convert.PDF {
+		options := j.pdfOptions()
+		options.CodePage = j.config.CodePage
+		_, err := convert.ToPDF(ctx, &page, convert.Text, fixedDocument(convert.Text, j.textBanner()).open, options)
 		return fixedDocument(l, page.String()), err
 	}
 	page.WriteString("%!PS\nsave /Courier findfont 10 scalefont setfont\n")

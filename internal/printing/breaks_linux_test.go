@@ -21,7 +21,7 @@ func TestSocketThatHangsUpBeforeTheJobIsNoBreak(t *testing.T) {
 	})
 	results := make(chan error, 1)
 	o.printers["socket://busy"] = outputFunc(func(ctx context.Context, j *job, d document) error {
-		late := document{d.language, func() io.Reader { <-gone; return d.open() }}
+		late := document{d.Language, func() io.Reader { <-gone; return d.open() }}
 		results <- socket(address).send(ctx, j, late)
 		return nil
 	})

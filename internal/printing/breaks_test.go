@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"ncpd/internal/printing/convert"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -53,7 +54,7 @@ func TestThreeBreaksHoldAJobAndTheNextPrints(t *testing.T) {
 		var breaks []time.Time
 		start := time.Now()
 		o.printers[settings.Output] = outputFunc(func(ctx context.Context, j *job, d document) error {
-			if d.language != pcl {
+			if d.Language != convert.PCL {
 				return p.send(ctx, j, d)
 			}
 			if len(breaks) == 2 && time.Since(start) < time.Hour {

@@ -96,17 +96,17 @@ func makeScratch(parent string) (string, error) {
 func (j *job) environment(d document, scratch string) []string {
 	env := []string{
 		"TMPDIR=" + scratch, "TMP=" + scratch, "TEMP=" + scratch,
-		"NCPD_SERVER=" + j.show(j.config.Bindery.Server().Name),
+		"NCPD_SERVER=" + j.show(j.serverName),
 		"NCPD_QUEUE=" + j.show(j.queueName),
 		"NCPD_JOB_ID=" + fmt.Sprint(j.ID),
 		"NCPD_JOB_NUMBER=" + fmt.Sprint(j.Number),
 		"NCPD_JOB_USER=" + j.show(j.Owner),
 		"NCPD_JOB_DESCRIPTION=" + j.show(j.description),
 		"NCPD_JOB_TYPE=" + fmt.Sprint(j.Type),
-		"NCPD_JOB_SIZE=" + fmt.Sprint(j.Size()),
+		"NCPD_JOB_SIZE=" + fmt.Sprint(j.content.Size()),
 		"NCPD_JOB_FILE=" + j.show(j.record.FileName),
 		"NCPD_JOB_FORM=" + j.show(j.record.FormName),
-		"NCPD_JOB_LANGUAGE=" + d.name,
+		"NCPD_JOB_LANGUAGE=" + d.Name,
 		"NCPD_JOB_CLIENT_AREA=" + fmt.Sprintf("%x", j.ClientArea),
 	}
 	for _, name := range inherited {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ncpd/internal/printing/convert"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -78,7 +79,7 @@ func TestCommandNeverSeesHalfAJobEnd(t *testing.T) {
 	equal(t, "files", files(dir), "")
 }
 
-var unreadable = document{plainText, func() io.Reader {
+var unreadable = document{convert.Text, func() io.Reader {
 	return io.MultiReader(strings.NewReader("half"), readerFunc(func([]byte) (int, error) { return 0, errors.New("bad sector") }))
 }}
 
@@ -101,8 +102,8 @@ func TestAFailedConversionHoldsOnlyThatJob(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		o, queue := serve(t, Settings{Output: "pdf:" + dir, Converter: converter})
-		o.held(o.submit(queue, postScriptJob), why)
-		equal(t, "files", files(dir), "")
+		o.held(o.submit(queue, postScriptJob), why, "the original is kept as "+firstReport+".ps")
+		equal(t, "files", files(dir), firstReport+".ps")
 		o.printed(o.submit(queue, "text"))
 	}
 	o, queue := serve(t, Settings{Output: "pdf:" + t.TempDir(), Converter: filepath.Join(t.TempDir(), "missing")})
@@ -119,9 +120,9 @@ func TestAConverterThatNeverEndsHoldsItsJob(t *testing.T) {
 	id := o.submit(o.queue("LASER", Settings{Output: "pdf:x", Converter: "sleep 600"}), postScriptJob)
 	o.start()
 	o.held(id, "neither read nor wrote")
-	equal(t, "files", files(dir), "")
+	equal(t, "files", files(dir), firstReport+".ps")
 
-	endless := converted{file: io.Discard, progress: &progress{}, size: maxConverted}
+	endless := converted{file: io.Discard, size: convert.MaxPDF}
 	_, err := endless.Write([]byte("a"))
 	contains(t, fmt.Sprint(err), "over 1024 MiB")
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"ncpd/ncp"
 	"ncpd/qms"
 )
 
@@ -45,7 +43,7 @@ func TestDirNamesItsFilesSafelyAndReplacesNone(t *testing.T) {
 // slowly has a real output read its documents at a chunk a second.
 func slowly(out output) output {
 	return outputFunc(func(ctx context.Context, j *job, d document) error {
-		return out.send(ctx, j, document{d.language, func() io.Reader {
+		return out.send(ctx, j, document{d.Language, func() io.Reader {
 			content := d.open()
 			return readerFunc(func(p []byte) (int, error) {
 				time.Sleep(time.Second)
@@ -111,28 +109,5 @@ func TestNothingIsPrintedUnderABareMountPoint(t *testing.T) {
 			pass(longestRetry)
 			o.printed(id)
 		})
-	}
-}
-
-func TestPDFHasTheText(t *testing.T) {
-	dir, pdftotext := t.TempDir(), tool(t, "pdftotext")
-	o, queue := serve(t, Settings{Output: "pdf:" + dir, CodePage: 850})
-	o.printed(o.submit(queue, "\x1b@\xc9\xcd\xbb \x1bEK\x9bbenhavn\x1bF\r\n", record(ncp.PrintRecord{Copies: 2, Flags: ncp.PrintBanner, BannerUser: "ANN"})))
-	text, err := exec.Command(pdftotext, "-layout", filepath.Join(dir, "00000001-SUPERVISOR-Report.pdf"), "-").Output()
-	check(t, err)
-	pages := strings.Split(strings.TrimSuffix(string(text), "\f"), "\f")
-	equal(t, "pages", len(pages), 3)
-	contains(t, pages[0], "ANN")
-	contains(t, pages[1], "╔═╗ København")
-	equal(t, "the second copy", pages[2], pages[1])
-}
-
-func TestPDFKeepsRawWhatItCannotRender(t *testing.T) {
-	for extension, content := range map[string]string{".pcl": pclJob, ".ps": postScriptJob, ".pdf": "%PDF-1.4", ".prn": strings.Repeat("a\f", 10_001)} {
-		dir := t.TempDir()
-		o, queue := serve(t, Settings{Output: "pdf:" + dir})
-		o.printed(o.submit(queue, content, record(ncp.PrintRecord{Copies: 2, Flags: ncp.PrintBanner})))
-		equal(t, "files", files(dir), "00000001-SUPERVISOR-Report"+extension)
-		equal(t, "content", read(t, dir, files(dir)), content)
 	}
 }

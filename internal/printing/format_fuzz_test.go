@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ncpd/bindery"
+	"ncpd/internal/printing/convert"
 	"ncpd/internal/store"
 	"ncpd/ncp"
 	"ncpd/qms"
@@ -38,7 +39,8 @@ func FuzzFormat(f *testing.F) {
 			t.Fatalf("control characters in %q or %q", banner, j.notice())
 		}
 		j.copies, j.banner = min(j.copies, 3), false
-		printed, err := io.ReadAll(j.join(document{detect(content), func() io.Reader { return bytes.NewReader(content) }}, true).open())
+		language, _ := convert.Detect(bytes.NewReader(content))
+		printed, err := io.ReadAll(j.join(document{language, func() io.Reader { return bytes.NewReader(content) }}, true).open())
 		want := bytes.Repeat(content, j.copies)
 		if j.expandTabs {
 			blanks := strings.NewReplacer("\t", "", " ", "")

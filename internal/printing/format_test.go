@@ -47,6 +47,7 @@ func TestFlagsAndOverrides(t *testing.T) {
 		"overrides on":           {settings: Settings{Copies: 2, ExpandTabs: On, FormFeed: On}, content: "1234567\tb", want: "1234567 b\f1234567 b\f"},
 		"overrides off":          {Settings{Copies: 1, Banner: Off, ExpandTabs: Off, FormFeed: Off}, asks{Copies: 5, Flags: ncp.PrintBanner | ncp.PrintExpandTabs}, "a\tb", "a\tb"},
 		"PCL keeps its tabs":     {record: asks{Flags: ncp.PrintExpandTabs}, content: pclJob, want: pclJob + "\f"},
+		"one late PCL code":      {record: asks{Flags: noFeed | ncp.PrintExpandTabs}, content: strings.Repeat("a\tb\r\n", 9999) + "\x1b(s3B", want: strings.Repeat("a\tb\r\n", 9999) + "\x1b(s3B"},
 		"PCL that ends in reset": {record: asks{Copies: 1}, content: pclJob + "\x1bE", want: pclJob + "\x1bE"},
 		"PostScript":             {record: asks{Copies: 2, Flags: ncp.PrintExpandTabs}, content: postScriptJob, want: postScriptJob + "|" + postScriptJob},
 	} {
@@ -75,7 +76,7 @@ func TestBanner(t *testing.T) {
 
 	pages := format(t, ncp.TypePrintQueue, Settings{Banner: On}, ncp.PrintRecord{}, "%PDF-job")
 	banner, found := strings.CutSuffix(pages, "|%PDF-job")
-	equal(t, "a PDF's banner is a PDF", found && detect([]byte(banner)) == portable, true)
+	equal(t, "a PDF's banner is a PDF", found && strings.HasPrefix(banner, "%PDF-"), true)
 }
 
 func TestExpandTabs(t *testing.T) {
@@ -95,29 +96,12 @@ func TestExpandTabs(t *testing.T) {
 	}
 }
 
-func TestDetect(t *testing.T) {
-	for head, want := range map[string]language{
-		"":                                 plainText,
-		"100%! (really)":                   plainText,
-		"\x1bEbold\x1bF \x1b*\x00\x01\x00": plainText,
-		"\x1b@\x1b(U\x01\x00\x0a":          plainText,
-		pclJob:                             pcl,
-		"\x1b(s10H":                        pcl,
-		"\x1b%-12345X@PJL ENTER LANGUAGE = PCL\r\n":                    pcl,
-		"\x1b%-12345X@PJL JOB\r\n@PJL ENTER LANGUAGE = PostScript\r\n": postScript,
-		"\x04%!PS-Adobe-3.0": postScript,
-		"%PDF-1.4":           portable,
-	} {
-		equal(t, head, detect([]byte(head)), want)
-	}
-}
-
 func TestSettingsAreValidated(t *testing.T) {
 	for _, output := range []string{
 		"", "dir:/out", "PDF:out", "device:/dev/lp0", "socket://localhost", "socket://[::1]:9101/",
 		"ipp://localhost", "ipps://ann:pw@localhost/printers/a", "lpd://localhost/lp", `command:sh -c 'a | b'`,
 	} {
-		s := Settings{Output: output, Copies: 2, Banner: Off, CodePage: 850}
+		s := Settings{Output: output, Copies: 2, Banner: Off, CodePage: 850, Paper: "a4", Lines: 72, Pins: 24}
 		check(t, s.Validate())
 		decoded, err := DecodeSettings(s.Encode())
 		check(t, err)
@@ -139,6 +123,9 @@ func TestSettingsAreValidated(t *testing.T) {
 		{Converter: "gs 'a"}:                        "close the quote",
 		{Copies: 1000}:                              "1 to 999",
 		{FormFeed: "yes"}:                           "use on or off",
+		{Lines: 256}:                                "6 to 255",
+		{Pins: 12}:                                  "9 or 24",
+		{Paper: "210x297"}:                          "210x99mm",
 		{CodePage: 1}:                               "437",
 	} {
 		why := fmt.Sprint(s.Validate())

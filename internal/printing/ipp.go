@@ -53,7 +53,7 @@ func (p ipp) send(ctx context.Context, j *job, d document) error {
 		return err
 	}
 	request := p.request(goipp.OpPrintJob, j)
-	request.Operation.Add(goipp.MakeAttribute("job-name", goipp.TagName, goipp.String(j.show(j.name()))))
+	request.Operation.Add(goipp.MakeAttribute("job-name", goipp.TagName, goipp.String(j.title)))
 	request.Operation.Add(goipp.MakeAttribute("document-format", goipp.TagMimeType, goipp.String(format)))
 	return printResult(p.call(ctx, j, request, j.feed(ctx, d), size))
 }
@@ -68,7 +68,7 @@ func (p ipp) chooseFormat(ctx context.Context, j *job, d document) (string, erro
 		return "", err
 	}
 	for _, format := range values(response.Printer, formats) {
-		if strings.EqualFold(format, d.mediaType) {
+		if strings.EqualFold(format, d.MediaType) {
 			return format, nil
 		}
 	}

@@ -21,35 +21,49 @@ const chunkSize = 4096
 // Its texts are in the stations' code page.
 type job struct {
 	*qms.Job
-	content     io.ReaderAt // fails once the job is removed
+	content     *io.SectionReader // fails once the job is removed
 	config      *Config
 	settings    Settings
 	record      ncp.PrintRecord
+	serverName  string
 	queueName   string
 	description string
+	title       string // in UTF-8
 
 	copies                               int
 	banner, expandTabs, formFeed, notify bool
 
-	progress progress
+	progress  progress
+	shortfall shortfall
 }
 
 func newJob(entry *qms.Job, content io.ReaderAt, queue bindery.Object, settings Settings, config *Config) *job {
-	j := &job{Job: entry, content: content, config: config, settings: settings, queueName: queue.Name}
+	j := &job{
+		Job: entry, content: io.NewSectionReader(content, 0, entry.Size()), config: config, settings: settings,
+		serverName: config.Bindery.Server().Name, queueName: queue.Name,
+	}
 	j.settings.CodePage = cmp.Or(settings.CodePage, config.CodePage)
 	j.description, _, _ = strings.Cut(string(entry.Description[:]), "\x00")
-	j.record.Flags = ncp.PrintNoFormFeed
 	// In other kinds of queue, the client area is the application's own.
-	if queue.Type == ncp.TypePrintQueue && entry.ClientArea != [len(entry.ClientArea)]byte{} {
+	if queue.Type == ncp.TypePrintQueue {
 		j.record = entry.PrintRecord()
 	}
-	flags := j.record.Flags
+	j.title = j.show(j.name())
+	j.applyFlags()
+	return j
+}
+
+// applyFlags works out what the record asks and the queue allows. Without a record, nothing is added to a job.
+func (j *job) applyFlags() {
+	settings, flags := j.settings, j.record.Flags
+	if j.record == (ncp.PrintRecord{}) {
+		flags = ncp.PrintNoFormFeed
+	}
 	j.copies = min(cmp.Or(settings.Copies, int(j.record.Copies), 1), maxCopies)
 	j.banner = settings.Banner.apply(flags&ncp.PrintBanner != 0)
 	j.expandTabs = settings.ExpandTabs.apply(flags&ncp.PrintExpandTabs != 0)
 	j.formFeed = settings.FormFeed.apply(flags&ncp.PrintNoFormFeed == 0)
 	j.notify = settings.Notify.apply(flags&ncp.PrintNotify != 0)
-	return j
 }
 
 // show returns a station's text as UTF-8 without control characters.
@@ -62,7 +76,7 @@ func (j *job) name() string {
 
 // notice is the message for a job's creator.
 func (j *job) notice() string {
-	ending := " printed on " + cut(j.queueName, maxMessage/2)
+	ending := " " + cmp.Or(j.shortfall.inBrief, "printed") + " on " + cut(j.queueName, maxMessage/2)
 	return withoutControls(cut(j.name(), maxMessage-len(ending)) + ending)
 }
 
@@ -81,8 +95,8 @@ func withoutControls(dos string) string {
 
 // print sends the documents after the first *sent, and counts them there.
 func (j *job) print(ctx context.Context, out output, sent *int) error {
-	_, archive := out.(pdfFolder)
-	documents, err := j.documents(archive)
+	_, toPDF := out.(pdfFolder)
+	documents, err := j.documents(ctx, toPDF)
 	if err != nil {
 		return err
 	}
@@ -136,6 +150,7 @@ type progress struct {
 	bytes   atomic.Int64
 	backlog atomic.Pointer[func() int]
 	feeding atomic.Bool // a document is on its way to a printer
+	waiting atomic.Bool // for its turn to be made a PDF, which is no stall
 }
 
 // follow counts changes to a connection's, pipe's or device's backlog as progress.

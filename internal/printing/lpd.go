@@ -39,7 +39,7 @@ func (l lpd) send(ctx context.Context, j *job, d document) error {
 		return err
 	}
 	word := func(dos string) string { return cut(notInWord.ReplaceAllString(j.show(dos), "-"), 31) }
-	host := word(j.config.Bindery.Server().Name)
+	host := word(j.serverName)
 	file := fmt.Sprintf("A%03d%s", j.ID%1000, host)
 	// The "l" line prints the file with its control characters.
 	control := fmt.Sprintf("H%s\nP%s\nJ%s\nldf%s\nUdf%[4]s\nN%[3]s\n",

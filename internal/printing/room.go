@@ -21,7 +21,7 @@ func (f folder) checkRoom(j *job, copies int) error {
 		return err
 	}
 	_, free, err := measureDisk(string(f))
-	if needed := j.Size() * int64(copies); err == nil && free >= minRoom && needed > int64(free) {
+	if needed := j.content.Size() * int64(copies); err == nil && free >= minRoom && needed > int64(free) {
 		return refusal{fmt.Errorf("it needs %d MiB with its copies, and the disk of %s has %d MiB free: make room and release it, or remove it",
 			(needed-1)>>20+1, f, free>>20)}
 	}

@@ -37,6 +37,8 @@ type Config struct {
 	PollTime         time.Duration // from the last worker's end to a scan of all queues; 0 is 10 minutes
 	ForcePoll        bool          // scan every PollTime
 	Log              *slog.Logger
+
+	conversions chan struct{} // has a value for each PDF that is being made
 }
 
 // Status is what the print server is doing about a queue.
@@ -79,6 +81,7 @@ type queueState struct {
 func New(config Config) *Scheduler {
 	config.MaxServersActive = cmp.Or(config.MaxServersActive, max(processLimit()/2, 1))
 	config.PollTime = cmp.Or(config.PollTime, defaultPollTime)
+	config.conversions = make(chan struct{}, maxConversions)
 	return &Scheduler{
 		config: config,
 		open:   func(s Settings) (output, error) { return parseOutput(s.Output) },

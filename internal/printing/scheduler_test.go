@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"ncpd/internal/printing/convert"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -297,10 +298,10 @@ func TestAJobThatCanNeverPrintIsHeld(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, o *office) {
 		p, settings := o.printer()
 		o.printers[settings.Output] = outputFunc(func(ctx context.Context, j *job, d document) error {
-			switch d.language {
-			case pcl:
+			switch d.Language {
+			case convert.PCL:
 				return refusal{errors.New("no \x1b[2J\nPCL here")}
-			case postScript:
+			case convert.PostScript:
 				panic("oops")
 			}
 			return p.send(ctx, j, d)

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"ncpd/internal/codepage"
+	"ncpd/internal/printing/page"
 )
 
 const (
-	maxCopies  = 999
-	maxSetting = 4096 // bytes in an output or a converter
+	maxCopies          = 999
+	maxSetting         = 4096 // bytes in an output or a converter
+	minLines, maxLines = 6, 255
 )
 
 // An Override replaces one of a job's print flags: "on", "off", or "" to leave it.
@@ -28,8 +30,11 @@ func (o Override) apply(asked bool) bool { return o == On || o != Off && asked }
 type Settings struct {
 	Output     string        `json:"output,omitempty"`    // "" leaves the queue to other job servers
 	CodePage   codepage.Page `json:"code_page,omitempty"` // 0 is the server's
-	Converter  string        `json:"converter,omitempty"` // turns PCL and PostScript into PDF, for pdf:
-	Copies     int           `json:"copies,omitempty"`    // 0 is the job's
+	Converter  string        `json:"converter,omitempty"` // makes PDFs of PostScript and, unless it is Ghostscript, of PCL
+	Paper      string        `json:"paper,omitempty"`     // this and the next two stand for a printer's switches, in PDFs
+	Lines      int           `json:"lines,omitempty"`
+	Pins       int           `json:"pins,omitempty"`
+	Copies     int           `json:"copies,omitempty"` // 0 is the job's
 	Banner     Override      `json:"banner,omitempty"`
 	ExpandTabs Override      `json:"expand_tabs,omitempty"`
 	FormFeed   Override      `json:"form_feed,omitempty"`
@@ -46,6 +51,15 @@ func (s Settings) Validate() error {
 	}
 	if s.Copies < 0 || s.Copies > maxCopies {
 		return fmt.Errorf("cannot print %d copies: give 1 to %d, or 0 for as many as each job asks", s.Copies, maxCopies)
+	}
+	if s.Lines != 0 && (s.Lines < minLines || s.Lines > maxLines) {
+		return fmt.Errorf("a page cannot have %d lines: give %d to %d, or 0 for as many as the paper holds", s.Lines, minLines, maxLines)
+	}
+	if s.Pins != 0 && s.Pins != 9 && s.Pins != 24 {
+		return fmt.Errorf("no printer has %d pins: give 9 or 24, or 0 to tell by each job", s.Pins)
+	}
+	if _, err := page.ParsePaper(s.Paper); err != nil {
+		return err
 	}
 	names := []string{"banner", "tab expansion", "form feed", "notify"}
 	for i, o := range []Override{s.Banner, s.ExpandTabs, s.FormFeed, s.Notify} {
@@ -64,6 +78,12 @@ func (s Settings) Validate() error {
 		}
 	}
 	return s.CodePage.Validate()
+}
+
+// switches takes settings that are valid.
+func (s Settings) switches() page.Switches {
+	paper, _ := page.ParsePaper(s.Paper)
+	return page.Switches{CodePage: s.CodePage, Paper: paper, Lines: s.Lines, Pins: s.Pins}
 }
 
 // Encode returns the settings as they are stored, which is "" for zero ones.

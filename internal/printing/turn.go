@@ -145,7 +145,7 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 			}
 		case now := <-ticker.C:
 			switch latest := j.progress.position(); {
-			case latest != position:
+			case latest != position || j.progress.waiting.Load():
 				position, moved = latest, now
 				if stalled {
 					stalled, t.failing = false, false
@@ -190,10 +190,15 @@ func (t *turn) interruption(session *qms.Session, j *job) error {
 }
 
 func (t *turn) finish(session *qms.Session, j *job) error {
-	if err := session.Finish(qms.Ref{ID: j.ID}); err != nil {
+	if err := session.FinishWith(qms.Ref{ID: j.ID}, j.shortfall.note); err != nil {
 		return err
 	}
-	t.config.Log.Info("printed a job", "job", j.ID, "queue", j.show(j.queueName), "user", j.show(j.Owner), "bytes", j.Size())
+	log := t.config.Log.With("job", j.ID, "queue", j.show(j.queueName), "user", j.show(j.Owner), "bytes", j.Size())
+	if j.shortfall.note == "" {
+		log.Info("printed a job")
+	} else {
+		log.Warn("a job is "+j.shortfall.inBrief, "why", j.shortfall.note)
+	}
 	if j.notify && t.config.Tell != nil {
 		t.config.Tell(j.Client.Object, j.notice())
 	}

@@ -48,6 +48,9 @@ func (a *Admin) describeJob(entry qms.Entry) JobInfo {
 		info.Queue = a.nameOf(entry.Queue)
 		info.State, info.Why = a.stateOf(entry)
 	}
+	if entry.Outcome == qms.Finished {
+		info.Why = entry.Note
+	}
 	return info
 }
 

@@ -41,7 +41,8 @@ type QueueChange struct {
 	Printers                                *[]int
 
 	Output, Converter                    *string `admin:"host"`
-	CodePage, Copies                     *int
+	Paper                                *string
+	CodePage, Copies, Lines, Pins        *int
 	Banner, ExpandTabs, FormFeed, Notify *printing.Override
 
 	mountPoint bool // of Output; found beforehand, since apply must not wait for a disk
@@ -89,6 +90,9 @@ func (c *QueueChange) apply(s *qms.Settings) error {
 	}
 	assign(&p.Converter, c.Converter)
 	assign((*int)(&p.CodePage), c.CodePage)
+	assign(&p.Paper, c.Paper)
+	assign(&p.Lines, c.Lines)
+	assign(&p.Pins, c.Pins)
 	assign(&p.Copies, c.Copies)
 	assign(&p.Banner, c.Banner)
 	assign(&p.ExpandTabs, c.ExpandTabs)

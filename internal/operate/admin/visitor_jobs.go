@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"ncpd/internal/printing"
-	"ncpd/internal/printing/pdf"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -203,27 +202,23 @@ func (v *Visitor) submit(queue string, ticket ncp.Ticket, content io.Reader) (qm
 	return id, v.explain(explainAdmission(v.admin.CodePage.Decode(o.Name), err))
 }
 
-// Open returns a job's bytes, and how the built-in print server would set them as text.
-func (v *Visitor) Open(id qms.JobID) (content io.ReadCloser, layout pdf.Options, err error) {
+// Open returns a job's bytes, and how the built-in print server would make a PDF of them.
+func (v *Visitor) Open(id qms.JobID) (qms.Content, printing.Conversion, error) {
 	entry, err := v.track(id)
 	if err != nil {
-		return nil, layout, err
+		return nil, printing.Conversion{}, err
 	}
 	if !v.viewJob(entry).HasBytes {
-		return nil, layout, fmt.Errorf("job %d is still being written, or its bytes were not kept", id)
+		return nil, printing.Conversion{}, fmt.Errorf("job %d is still being written, or its bytes were not kept", id)
 	}
-	record := entry.PrintRecord()
-	layout = pdf.Options{
-		CodePage: v.admin.CodePage, Title: v.admin.CodePage.Show(string(ncp.BeforeNUL(entry.Description[:]))), Created: entry.Entered,
-		Lines: int(record.Lines), Columns: int(record.Columns),
-	}
-	if record.Flags&ncp.PrintExpandTabs != 0 {
-		layout.TabSize = int(record.TabSize)
+	content, err := v.admin.Queues.Content(entry)
+	preview := printing.Conversion{
+		Content: io.NewSectionReader(content, 0, entry.Size()), Record: entry.PrintRecord(), Preview: true,
+		Title: v.admin.CodePage.Show(string(ncp.BeforeNUL(entry.Description[:]))), Created: entry.Entered,
 	}
 	if q, err := v.admin.Queues.Host().Queue(entry.Queue); err == nil {
-		settings, _ := printing.DecodeSettings(q.Printing) // the queue's page says if they are damaged
-		layout.CodePage = cmp.Or(settings.CodePage, layout.CodePage)
+		preview.Settings, _ = printing.DecodeSettings(q.Printing) // the queue's page says if they are damaged
 	}
-	content, err = v.admin.Queues.Content(entry)
-	return content, layout, v.explain(err)
+	preview.CodePage = cmp.Or(preview.CodePage, v.admin.CodePage)
+	return content, preview, v.explain(err)
 }

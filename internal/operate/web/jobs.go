@@ -1,7 +1,7 @@
 package web
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,7 +11,7 @@ import (
 	"ncpd/internal/codepage"
 	"ncpd/internal/operate/admin"
 	"ncpd/internal/printing"
-	"ncpd/internal/printing/pdf"
+	"ncpd/internal/printing/convert"
 	"ncpd/qms"
 )
 
@@ -85,9 +85,9 @@ func printFile(v *visit) (notice string, err error) {
 
 type jobPage struct {
 	admin.JobView
-	Usable           []admin.QueueView
-	Text, Unreadable string
-	IsText, Cut      bool
+	Usable              []admin.QueueView
+	Text, Unreadable    string
+	IsText, HasPDF, Cut bool
 }
 
 func loadJob(v *visit) (any, error) {
@@ -96,30 +96,33 @@ func loadJob(v *visit) (any, error) {
 		return nil, err
 	}
 	queues, err := v.Queues()
-	page := jobPage{JobView: job, Usable: usable(queues), Cut: job.Size > maxPreview}
+	shown := jobPage{JobView: job, Usable: usable(queues), Cut: job.Size > maxPreview}
 	if job.HasBytes {
-		if err := page.preview(v); err != nil {
-			page.Unreadable = sentence(err)
+		if err := shown.preview(v); err != nil {
+			shown.Unreadable = sentence(err)
 		}
 	}
-	return page, err
+	return shown, err
 }
 
 func (p *jobPage) preview(v *visit) error {
-	content, layout, err := v.Open(p.ID)
+	content, preview, err := v.Open(p.ID)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	head, err := io.ReadAll(io.LimitReader(content, maxPreview))
-	if p.IsText = printing.IsText(head); p.IsText {
-		p.Text = visible(string(head), layout.CodePage)
+	language, _ := convert.Detect(bytes.NewReader(head)) // which cannot fail to be read
+	p.HasPDF = (language == convert.Text || language == convert.PCL) && convert.CheckStart(bytes.NewReader(head)) == nil
+	p.IsText = p.HasPDF && language == convert.Text
+	if p.IsText {
+		p.Text = visible(string(head), preview.CodePage)
 	}
 	return err
 }
 
 // visible shows a control code as its picture, such as ␛.
-func visible(dos string, page codepage.Page) string {
+func visible(dos string, codePage codepage.Page) string {
 	const controlPictures = 0x2400
 	var text strings.Builder
 	for _, b := range []byte(strings.ReplaceAll(strings.TrimRight(dos, "\x1a"), "\r\n", "\n")) {
@@ -131,7 +134,7 @@ func visible(dos string, page codepage.Page) string {
 		case b < ' ':
 			text.WriteRune(controlPictures + rune(b))
 		default:
-			text.WriteRune(page.Rune(b))
+			text.WriteRune(codePage.Rune(b))
 		}
 	}
 	return text.String()
@@ -158,17 +161,24 @@ func sendBytes(v *visit) {
 // sendPDF sends only a PDF that ncpd has drawn, in which the job is text.
 func sendPDF(v *visit) {
 	id := jobID(v.Query("id"))
-	content, layout, err := v.Open(id)
+	content, preview, err := v.Open(id)
 	if err != nil {
 		v.fail(err, http.StatusNotFound)
 		return
 	}
 	defer content.Close()
 	out := &pdfWriter{w: v.w, id: id}
-	switch err := v.transfer(v.console.pdfs, func() error { return pdf.Render(out, content, layout) }); {
-	case errors.Is(err, pdf.ErrTooLong):
-		v.fail(fmt.Errorf("%w: download it instead", err), http.StatusUnprocessableEntity)
-	case err != nil && !out.begun:
+	err = v.transfer(v.console.pdfs, func() error {
+		_, err := preview.WritePDF(v.r.Context(), out)
+		return err
+	})
+	switch {
+	case err == nil:
+	case out.begun:
+		panic(http.ErrAbortHandler) // so that a part does not pass for the whole
+	case printing.IsUnprintable(err):
+		v.fail(fmt.Errorf("job %d cannot be shown, because %w: download it instead", id, err), http.StatusUnprocessableEntity)
+	default:
 		v.fail(err, http.StatusInternalServerError)
 	}
 }

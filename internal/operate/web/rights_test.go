@@ -259,5 +259,17 @@ func TestTextStaysText(t *testing.T) {
 	}
 	foreign := o.print(o.station("BOB"), "LASER", "pdf", "%PDF-1.4 /OpenAction")
 	g.get("/job?id=", foreign).has(200, "Download").lacks("View as PDF")
-	g.get("/job/pdf?id=", foreign).has(200).lacks("%PDF-1.4 /OpenAction")
+	g.get("/job/pdf?id=", foreign).has(422, "download it instead").lacks("%PDF-1.4 /OpenAction")
+}
+
+func TestAJobIsViewedAsItsQueueWouldPrintIt(t *testing.T) {
+	o := newOffice(t)
+	act(o, admin.SetQueue, admin.QueueChange{Queue: "LASER", Paper: new("legal"), Converter: new("false")})
+	g := o.as("BOB")
+	laser := o.print(o.station("BOB"), "LASER", "pcl", "\x1b(s3BTotal")
+	g.get("/job?id=", laser).has(200, "View as PDF", "LaserJet")
+	g.get("/job/pdf?id=", laser).has(200, "%PDF-", "MediaBox[0 0 612 1008 ]")
+	archive := o.print(o.station("BOB"), "LASER", "zip", "PK\x03\x04")
+	g.get("/job?id=", archive).has(200, "another kind of file").lacks("View as PDF")
+	g.get("/job/pdf?id=", archive).has(422, "zip archive")
 }

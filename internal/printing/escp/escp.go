@@ -1,0 +1,129 @@
+// Package escp prints what DOS programs send to a plain text, Epson ESC/P or IBM Proprinter printer.
+//
+// A printer obeys the bytes, and strikes characters and dots on a form. Each
+// finished form is laid out as a page.
+package escp
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"ncpd/internal/printing/page"
+)
+
+// Options are what a job is printed with.
+type Options struct {
+	page.Switches
+	// JobLines is the length of a form by the job's print record. Clients send 66
+	// whatever the paper, so it yields to the switches, and counts only from 10 to 255.
+	JobLines int
+	// JobColumns matters only from 256 to 1000, where it moves the point at which
+	// lines wrap. Clients send 80 or 132 whatever the text.
+	JobColumns int
+}
+
+// ErrNotText refuses bytes that would print as pages of rubbish.
+const ErrNotText = page.Unprintable("it is not text, nor in any printer's language that ncpd knows (choose an Epson or LaserJet driver in the program)")
+
+// Print reads a job twice. The first reading finds out which printer it is for, since
+// one late code can show that, and the meaning of earlier ones depends on it.
+func Print(tray page.Tray, open func() io.Reader, options Options) error {
+	survey := newPrinter(open(), model{pins24: options.Pins == 24}, options)
+	if err := survey.run(); err != nil {
+		return err
+	}
+	// A report may have a few control codes for their pictures. Compressed bytes and programs have one
+	// in twenty, or soon seem to start more data than there is.
+	manyStrays := survey.strays >= 16
+	switch {
+	case (manyStrays || survey.in.cutOff) && survey.strays > survey.characters/50:
+		return ErrNotText
+	case manyStrays:
+		tray.LeaveOut("control codes that are no Epson's or IBM's")
+	case survey.in.cutOff:
+		tray.LeaveOut("the rest of a picture or command, within which the job ends")
+	}
+	p := newPrinter(open(), survey.model, options)
+	p.tray = tray
+	return p.run()
+}
+
+// A model is the kind of printer that a job is for.
+type model struct{ pins24, ibm bool }
+
+// A tally is what a job has had so far.
+type tally struct {
+	characters, strays   int
+	epsonCodes, ibmCodes int // that the other make lacks
+}
+
+// A printer moves a print head over forms as a job's bytes tell it to.
+type printer struct {
+	model
+	settings
+	tally
+	defaults settings
+	in       *input
+	tray     page.Tray // nil in the first reading, which strikes nothing
+	err      error
+
+	form       form
+	x, y       int
+	overflowed bool // this form was reached by line feeds
+	line       line
+
+	utf8     bool
+	autoFeed bool                 // CR also feeds a line
+	pens     *pens                // nil if the settings may have changed
+	shapes   map[byte]*page.Shape // the characters that the job has defined
+}
+
+func newPrinter(job io.Reader, m model, options Options) *printer {
+	defaults := defaultSettings(options)
+	p := &printer{model: m, settings: defaults, defaults: defaults, in: &input{Reader: bufio.NewReader(&page.Source{Job: job})}}
+	p.utf8 = p.in.accept(byteOrderMark)
+	// Lines that end in CR alone were meant for a printer whose automatic line
+	// feed is switched on. Without it they would all land on one another.
+	start, _ := p.in.Peek(p.in.Size())
+	p.autoFeed = bytes.Count(start, []byte("\r")) >= 3 && bytes.IndexByte(start, '\n') < 0 &&
+		!bytes.Contains(start, []byte("\x1bJ")) && !bytes.Contains(start, []byte("\x1b(")) && !bytes.Contains(start, []byte("\x1b*"))
+	return p
+}
+
+func (p *printer) run() error {
+	for p.err == nil {
+		b, err := p.in.ReadByte()
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is the reader's failure, not the job's end
+			p.endLine()
+			p.eject(p.length)
+			p.eject(everything)
+			return p.err
+		case err != nil:
+			return err
+		case b < ' ':
+			p.control(b)
+		default:
+			p.character(b)
+		}
+		if p.form.cost > page.MaxCost {
+			return page.ErrFull
+		}
+	}
+	return p.err
+}
+
+func (p *printer) leaveOut(what string) {
+	if p.tray != nil {
+		p.tray.LeaveOut(what)
+	}
+}
+
+// within returns n if it is from low to high.
+func within(n, low, high, otherwise int) int {
+	if n < low || n > high {
+		return otherwise
+	}
+	return n
+}
