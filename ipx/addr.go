@@ -65,7 +65,8 @@ func readAddr(b []byte) Addr {
 	}
 }
 
-func appendAddr(dst []byte, a Addr) []byte {
+// AppendAddr appends the twelve bytes of an address, as packets and the bindery hold it.
+func AppendAddr(dst []byte, a Addr) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(a.Network))
 	dst = append(dst, a.Node[:]...)
 	return binary.BigEndian.AppendUint16(dst, uint16(a.Socket))

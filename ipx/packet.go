@@ -60,8 +60,8 @@ func AppendPacket(dst []byte, packetType uint8, from, to Addr, payload []byte) P
 	dst = binary.BigEndian.AppendUint16(dst, noChecksum)
 	dst = binary.BigEndian.AppendUint16(dst, uint16(HeaderSize+len(payload)))
 	dst = append(dst, 0, packetType) // no router crossed yet
-	dst = appendAddr(dst, to)
-	dst = appendAddr(dst, from)
+	dst = AppendAddr(dst, to)
+	dst = AppendAddr(dst, from)
 	return append(dst, payload...)
 }
 

@@ -109,6 +109,6 @@ func appendService(dst []byte, service Service) []byte {
 	copy(name[:maxServiceName], service.Name)
 	dst = binary.BigEndian.AppendUint16(dst, service.Type)
 	dst = append(dst, name[:]...)
-	dst = appendAddr(dst, service.Addr)
+	dst = AppendAddr(dst, service.Addr)
 	return binary.BigEndian.AppendUint16(dst, service.Hops)
 }

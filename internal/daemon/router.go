@@ -20,7 +20,7 @@ func (d *Daemon) openRouter() error {
 	if err != nil {
 		return err
 	}
-	if err := c.bindery.Advertise(netAddress(ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: ipx.SocketNCP})); err != nil {
+	if err := c.bindery.Advertise(ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: ipx.SocketNCP})); err != nil {
 		return err
 	}
 	d.Admin.Router, err = ipx.NewRouter(ipx.RouterConfig{
@@ -28,7 +28,7 @@ func (d *Daemon) openRouter() error {
 		Changed: func(status ipx.Status) {
 			services := make([]bindery.Service, len(status.Services))
 			for i, s := range status.Services {
-				services[i] = bindery.Service{Type: ncp.ObjectType(s.Type), Name: s.Name, Address: netAddress(s.Addr)}
+				services[i] = bindery.Service{Type: ncp.ObjectType(s.Type), Name: s.Name, Address: ipx.AppendAddr(nil, s.Addr)}
 			}
 			c.bindery.Learn(services)
 			if err := numbers.follow(status.Networks); err != nil {
@@ -53,13 +53,4 @@ func (d *Daemon) impairedLinks() []ipx.Link {
 		}
 	}
 	return links
-}
-
-// netAddress returns the value of a NET_ADDRESS property.
-func netAddress(a ipx.Addr) []byte {
-	var value ncp.Writer
-	value.U32BE(uint32(a.Network))
-	value.Bytes(a.Node[:])
-	value.U16BE(uint16(a.Socket))
-	return value
 }

@@ -10,6 +10,7 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
+	"ncpd/ipx"
 	"ncpd/ncp"
 )
 
@@ -76,7 +77,7 @@ func TestFamiliarIPAddressDoesNotWaitUntilItGuesses(t *testing.T) {
 			began, from := time.Now(), peer{endpoint: netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), port)}
 			err := r.config.Gate.Verify(t.Context(), account.Attempt{
 				Ref: bindery.Ref{Type: ncp.TypeUser, Name: bindery.NameOf("SUPERVISOR")}, Proof: bindery.ClearText(secret),
-				Place: account.Place(from.origin().AppendAddress(nil)), Origin: from, Fleeting: true,
+				Place: account.Place(ipx.AppendAddr(nil, from.origin().Address)), Origin: from, Fleeting: true,
 			})
 			if waited := time.Since(began); waited != want || (err == nil) != (secret == "SUPERVISOR") {
 				t.Fatalf("try %d gave %v after %v", port, err, waited)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ncpd/bindery"
+	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/ncp/server/internal/station"
 )
@@ -61,7 +62,7 @@ func getInternetAddress(c *station.Call, form ncp.JobForm) error {
 	if err != nil {
 		return err
 	}
-	c.Out = other.Origin.AppendAddress(c.Out)
+	c.Out = ipx.AppendAddr(c.Out, other.Origin.Address)
 	if form == ncp.NewJobForm {
 		c.Out.U8(connectionType(other))
 	}

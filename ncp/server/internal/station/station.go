@@ -2,7 +2,6 @@ package station
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"sync/atomic"
@@ -39,13 +38,6 @@ type Origin struct {
 	OverIP  bool
 	Name    string       // for the log
 	Machine fmt.Stringer // comparable; stays the same when the station connects again
-}
-
-// AppendAddress appends the address as it goes on the wire.
-func (o Origin) AppendAddress(dst []byte) []byte {
-	dst = binary.BigEndian.AppendUint32(dst, uint32(o.Address.Network))
-	dst = append(dst, o.Address.Node[:]...)
-	return binary.BigEndian.AppendUint16(dst, uint16(o.Address.Socket))
 }
 
 // A Station is what one connection holds.
@@ -143,7 +135,7 @@ func (s *Station) VolumeUser() volume.User {
 // Attempt describes a try at an object's password from this station.
 func (s *Station) Attempt(ref bindery.Ref, proof bindery.Proof) account.Attempt {
 	return account.Attempt{
-		Ref: ref, Proof: proof, Place: account.Place(s.Origin.AppendAddress(nil)), Origin: s.Origin.Machine, Fleeting: s.Origin.OverIP,
+		Ref: ref, Proof: proof, Place: account.Place(ipx.AppendAddr(nil, s.Origin.Address)), Origin: s.Origin.Machine, Fleeting: s.Origin.OverIP,
 	}
 }
 
