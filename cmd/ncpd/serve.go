@@ -127,7 +127,7 @@ func (c *serveCommand) Run(a *app) error {
 	case <-server.Done():
 	}
 	err = server.Stop()
-	log.Info("stopped", "dropped_packets", server.Drops())
+	log.Info("stopped", "dropped_packets", server.Admin.Drops())
 	return err
 }
 

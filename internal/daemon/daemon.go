@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -187,13 +186,6 @@ func (d *Daemon) Bound() map[string][]string { return d.bound }
 
 // Name returns the server's name.
 func (d *Daemon) Name() string { return d.core.bindery.Server().Name }
-
-// Drops returns how many packets were dropped, by reason.
-func (d *Daemon) Drops() map[string]uint64 {
-	drops := d.Admin.Server.Drops()
-	maps.Copy(drops, d.Admin.Router.Drops())
-	return drops
-}
 
 // Done is closed when the server has stopped, as it does if a link fails for good.
 func (d *Daemon) Done() <-chan struct{} { return d.done }

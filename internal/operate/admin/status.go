@@ -117,12 +117,18 @@ func (a *Admin) status(None) (StatusInfo, error) {
 			return ServiceInfo{a.CodePage.Decode(s.Name), fmt.Sprintf("%04X", s.Type), s.Addr.String(), s.Hops}
 		}),
 		Stations: a.describeStations(report.Connections, around),
-		Drops:    a.Server.Drops(), Unanswered: report.Unanswered,
+		Drops:    a.Drops(), Unanswered: report.Unanswered,
 	}
 	info.Problems = append(info.Problems, a.diskProblems()...)
-	maps.Copy(info.Drops, a.Router.Drops())
 	a.describeLocks(&info, a.Server.Locks(maxListed))
 	return info, nil
+}
+
+// Drops returns how many packets a running server has dropped, by reason.
+func (a *Admin) Drops() map[string]uint64 {
+	drops := a.Server.Drops()
+	maps.Copy(drops, a.Router.Drops())
+	return drops
 }
 
 func (a *Admin) diskProblems() (problems []string) {

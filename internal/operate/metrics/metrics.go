@@ -105,10 +105,8 @@ func (c collector) collectNetwork(out sink) {
 	out.gauge(connections, float64(len(report.Connections)))
 	out.gauge(logins, loggedIn)
 	out.gauge(openFiles, float64(report.OpenFiles))
-	for _, counts := range []map[string]uint64{c.Server.Drops(), c.Router.Drops()} {
-		for reason, n := range counts {
-			out.counter(drops, n, reason)
-		}
+	for reason, n := range c.Drops() {
+		out.counter(drops, n, reason)
 	}
 	for _, link := range c.Links() {
 		out.gauge(linkUp, oneIf(link.State == "up"), link.Name, link.Address)
