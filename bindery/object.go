@@ -177,6 +177,13 @@ func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 	return o.ID, nil
 }
 
+// SkipIDs keeps the object that this change creates next from getting one of the given IDs.
+func (e Editor) SkipIDs(taken map[ncp.ObjectID]bool) {
+	for taken[ncp.ObjectID(e.b.ids.Peek(e.tx))] {
+		e.b.ids.Next(e.tx)
+	}
+}
+
 func (e Editor) checkFree(ref Ref) error {
 	if ref.Type == ncp.AnyType {
 		return ncp.ErrWildcard

@@ -35,6 +35,13 @@ func (v View) equivalents() (ids []ncp.ObjectID, ok bool) {
 	return me.members(securityEquals), true
 }
 
+// Equivalents returns the objects whose rights the caller has besides its own.
+// The slice is shared, and must not be changed.
+func (v View) Equivalents() []ncp.ObjectID {
+	ids, _ := v.equivalents()
+	return ids
+}
+
 func (v View) levelOn(id ncp.ObjectID) level {
 	equivalents, ok := v.equivalents()
 	switch {
