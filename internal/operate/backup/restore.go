@@ -80,9 +80,9 @@ func (p Plan) Restore(ctx context.Context, path string) (Manifest, []Placement, 
 		err = u.commit()
 	}
 	if err != nil {
-		return m, nil, errors.Join(fmt.Errorf("nothing was restored: %w", err), u.abandon())
+		return m, nil, errors.Join(fmt.Errorf("nothing was restored: %w", err), u.finish((*target).abandon))
 	}
-	return m, placements, u.tidy()
+	return m, placements, u.finish((*target).tidy)
 }
 
 // place decides where each further volume is to be. An archive alone never chooses a host path to write.
@@ -192,16 +192,10 @@ func (u *unpacker) commit() error {
 	return nil
 }
 
-func (u *unpacker) tidy() (err error) {
+// finish ends every target, the data folder last, and goes on past a failure.
+func (u *unpacker) finish(end func(*target) error) (err error) {
 	for _, t := range slices.Backward(u.order) {
-		err = errors.Join(err, t.tidy())
-	}
-	return err
-}
-
-func (u *unpacker) abandon() (err error) {
-	for _, t := range slices.Backward(u.order) {
-		err = errors.Join(err, t.abandon())
+		err = errors.Join(err, end(t))
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,22 +23,17 @@ const maxSettings = 16 << 20
 // repointVolumes makes the staged settings name the volumes' new places.
 func repointVolumes(data *target, placements []Placement) error {
 	name := filepath.Join(datadir.Staging, datadir.Settings)
-	file, err := data.root.Open(name)
+	stat, err := data.root.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	stat, err := file.Stat()
-	if err != nil {
-		return err
-	}
 	if stat.Size() > maxSettings {
 		return damaged(errors.New("its settings are too long"))
 	}
-	saved, err := io.ReadAll(file)
+	saved, err := data.root.ReadFile(name)
 	if err != nil {
 		return err
 	}
