@@ -66,11 +66,7 @@ func (a *Admin) nameOf(id ncp.ObjectID) string {
 
 // memberNames lists an object's set.
 func (a *Admin) memberNames(holder ncp.ObjectID, set string) []string {
-	names := []string{}
-	for _, id := range a.members(holder, set) {
-		names = append(names, a.nameOf(id))
-	}
-	return names
+	return mapped(a.members(holder, set), a.nameOf)
 }
 
 // explainNew words a refusal to make an object.

@@ -85,9 +85,6 @@ func (a *Admin) showGroup(name string) (GroupInfo, error) {
 	return a.describeGroup(o), nil
 }
 
-func (a *Admin) listGroups(None) (list []GroupInfo, err error) {
-	for _, o := range groups.all(a) {
-		list = append(list, a.describeGroup(o))
-	}
-	return list, nil
+func (a *Admin) listGroups(None) ([]GroupInfo, error) {
+	return mapped(groups.all(a), a.describeGroup), nil
 }

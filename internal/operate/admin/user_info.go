@@ -80,16 +80,14 @@ func (a *Admin) describeUser(o bindery.Object) UserInfo {
 		Disabled:         c.Disabled != 0, Expires: dateText(c.Expires), PasswordExpires: dateText(c.PasswordExpires),
 		PasswordDays: c.PasswordDays, GraceLogins: c.GraceLogins, GraceLeft: c.GraceLeft, MinPassword: c.MinPassword,
 		UniquePasswords: c.Flags&account.UniquePasswords != 0, MayChangePassword: c.Flags&account.FixedPassword == 0,
-		MaxConnections: c.MaxConnections, Hours: c.Hours.String(), Stations: []string{},
+		MaxConnections: c.MaxConnections, Hours: c.Hours.String(),
+		Stations: mapped(account.ReadPlaces(a.view(), o.Ref()), account.Place.String),
 	}
 	inGroups := a.members(o.ID, groupsImIn)
 	for _, id := range a.members(o.ID, securityEquals) {
 		if !slices.Contains(inGroups, id) {
 			info.EqualTo = append(info.EqualTo, a.nameOf(id))
 		}
-	}
-	for _, place := range account.ReadPlaces(a.view(), o.Ref()) {
-		info.Stations = append(info.Stations, place.String())
 	}
 	return info
 }
@@ -102,9 +100,4 @@ func (a *Admin) showUser(name string) (UserInfo, error) {
 	return a.describeUser(o), nil
 }
 
-func (a *Admin) listUsers(None) (list []UserInfo, err error) {
-	for _, o := range users.all(a) {
-		list = append(list, a.describeUser(o))
-	}
-	return list, nil
-}
+func (a *Admin) listUsers(None) ([]UserInfo, error) { return mapped(users.all(a), a.describeUser), nil }
