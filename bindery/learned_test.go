@@ -87,7 +87,7 @@ func TestChangesDoNotSeeLearnedObjects(t *testing.T) {
 	f.want(errorOf(f.As(0).Verify(annex, ClearText(""))), ncp.ErrFailure)
 	f.edit(func(e Editor) {
 		f.want(e.SetPassword(annex, "X"), ncp.ErrNoSuchObject)
-		f.want(e.AddMember(alice, NameOf(securityEquals), annex), ncp.ErrNoSuchObject)
+		f.want(e.AddMember(alice, NameOf(SecurityEquals), annex), ncp.ErrNoSuchObject)
 		f.want(e.Write(annex, NameOf(netAddress), 1, &Segment{}, false), ncp.ErrNoSuchObject)
 		f.want(errorOf(e.Get(id)), ncp.ErrNoSuchObject)
 		f.want(errorOf(e.Create(annex, 0, 0x30)), nil)

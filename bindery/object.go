@@ -159,7 +159,7 @@ func (e Editor) Create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 		return id, err
 	}
 	manager, _ := e.b.objects.Get(e.tx, e.caller)
-	return id, e.AsSupervisor().Enlist(ref, objectManagers, 0x31, manager.Ref())
+	return id, e.AsSupervisor().Enlist(ref, ObjectManagers, 0x31, manager.Ref())
 }
 
 func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, error) {

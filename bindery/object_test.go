@@ -14,16 +14,16 @@ func TestFirstRun(t *testing.T) {
 	f := newFixture(t)
 	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE", "BOB")
 	wantList(t, f.scan(0, ncp.AnyType, "*"), "OFFICE")
-	wantList(t, f.members(everyone(), groupMembers), ncp.Supervisor, f.id(alice), f.id(bob))
+	wantList(t, f.members(everyone(), GroupMembers), ncp.Supervisor, f.id(alice), f.id(bob))
 	for _, user := range []Ref{boss, alice} {
-		wantList(t, f.members(user, groupsImIn), f.id(everyone()))
-		wantList(t, f.members(user, securityEquals), f.id(everyone()))
+		wantList(t, f.members(user, GroupsImIn), f.id(everyone()))
+		wantList(t, f.members(user, SecurityEquals), f.id(everyone()))
 	}
 	for _, c := range []struct {
 		ref      Ref
 		set      string
 		security Security
-	}{{everyone(), groupMembers, 0x31}, {boss, groupsImIn, 0x31}, {boss, securityEquals, 0x32}, {alice, groupsImIn, 0x31}, {alice, securityEquals, 0x32}} {
+	}{{everyone(), GroupMembers, 0x31}, {boss, GroupsImIn, 0x31}, {boss, SecurityEquals, 0x32}, {alice, GroupsImIn, 0x31}, {alice, SecurityEquals, 0x32}} {
 		if p, err := f.As(ncp.Supervisor).ScanProperty(c.ref, 0xFFFFFFFF, NameOf(c.set)); p.Security != c.security || p.Flags != Set {
 			t.Errorf("%s of %s is %+v, %v", c.set, c.ref.Name, p, err)
 		}
@@ -98,14 +98,14 @@ func TestOnlyStaticThingsSurviveAndIDsAreNeverReused(t *testing.T) {
 		f.want(e.CreateProperty(alice, NameOf("GOES"), dynamic, 0x31), nil)
 		f.want(errorOf(e.Create(thing, dynamic, 0x31)), nil)
 		f.want(e.CreateProperty(thing, NameOf("GOES"), 0, 0x31), nil)
-		f.want(e.AddMember(everyone(), NameOf(groupMembers), thing), nil)
+		f.want(e.AddMember(everyone(), NameOf(GroupMembers), thing), nil)
 		f.want(e.Delete(bob), nil)
 	})
 	last := f.id(thing)
 	f.reopen()
 	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE")
-	wantList(t, f.properties(ncp.Supervisor, alice, "*"), groupsImIn, securityEquals, "STAYS")
-	wantList(t, f.members(everyone(), groupMembers), ncp.Supervisor, f.id(alice))
+	wantList(t, f.properties(ncp.Supervisor, alice, "*"), GroupsImIn, SecurityEquals, "STAYS")
+	wantList(t, f.members(everyone(), GroupMembers), ncp.Supervisor, f.id(alice))
 	f.edit(func(e Editor) { f.want(errorOf(e.CreateUser(bob.Name)), nil) })
 	if f.id(bob) <= last {
 		t.Errorf("ID %v came after %v", f.id(bob), last)
@@ -125,7 +125,7 @@ func TestRenameKeepsAllButTheName(t *testing.T) {
 		if o, err := f.As(0).Verify(carol, ClearText("SECRET")); o.ID != id || f.id(alice) != 0 {
 			t.Errorf("got %+v, %v", o, err)
 		}
-		wantList(t, f.members(everyone(), groupMembers), ncp.Supervisor, id, f.id(bob))
+		wantList(t, f.members(everyone(), GroupMembers), ncp.Supervisor, id, f.id(bob))
 		f.reopen()
 	}
 }
@@ -195,7 +195,7 @@ func TestConcurrentStationsCreateEachNameOnce(t *testing.T) {
 		})
 	}
 	stations.Wait()
-	if got := len(f.members(everyone(), groupMembers)); got != 23 {
+	if got := len(f.members(everyone(), GroupMembers)); got != 23 {
 		t.Errorf("EVERYONE has %d members", got)
 	}
 }

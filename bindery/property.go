@@ -192,7 +192,7 @@ func (e Editor) CreateProperty(ref Ref, name Name, flags Flags, security Securit
 // grantsRights reports whether a property could make its object more than it
 // is. Only its manager makes, writes or deletes one, however lax the security.
 func grantsRights(name string) bool {
-	return isSecret(name) || slices.Contains([]string{securityEquals, objectManagers, "LOGIN_CONTROL", "NODE_CONTROL"}, name)
+	return isSecret(name) || slices.Contains([]string{SecurityEquals, ObjectManagers, "LOGIN_CONTROL", "NODE_CONTROL"}, name)
 }
 
 // DeleteProperty removes every property that fits the pattern and that the

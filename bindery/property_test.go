@@ -87,7 +87,7 @@ func TestPropertyRefusals(t *testing.T) {
 		f.want(e.CreateProperty(thing, item, 0, 0x31), ncp.ErrNoSuchObject)
 		f.want(e.AddMember(alice, item, bob), ncp.ErrNotSetProperty)
 		f.want(errorOf(e.Members(alice, item)), ncp.ErrNotSetProperty)
-		f.want(e.Write(alice, NameOf(groupsImIn), 1, &Segment{}, false), ncp.ErrNotItemProperty)
+		f.want(e.Write(alice, NameOf(GroupsImIn), 1, &Segment{}, false), ncp.ErrNotItemProperty)
 		f.want(readError(e.View, alice, "NONE", 1), ncp.ErrNoSuchProperty)
 		f.want(readError(e.View, alice, "I*", 1), ncp.ErrWildcard)
 		f.want(e.DeleteProperty(alice, NameOf("NONE*")), ncp.ErrNoSuchProperty)
@@ -111,12 +111,12 @@ func TestPropertiesByPatternUpToTheLimit(t *testing.T) {
 func TestTheMemberLimit(t *testing.T) {
 	f := newFixture(t)
 	f.edit(func(e Editor) {
-		o, p, _ := e.writable(everyone(), NameOf(groupMembers))
+		o, p, _ := e.writable(everyone(), NameOf(GroupMembers))
 		p.members = make([]ncp.ObjectID, maxMembers-1)
 		e.save(o)
 		f.want(errorOf(e.CreateUser(NameOf("LAST"))), nil)
 	})
-	if s, more, _, err := f.As(ncp.Supervisor).Read(everyone(), NameOf(groupMembers), 255); more || s[127] != byte(f.id(userRef("LAST"))) {
+	if s, more, _, err := f.As(ncp.Supervisor).Read(everyone(), NameOf(GroupMembers), 255); more || s[127] != byte(f.id(userRef("LAST"))) {
 		t.Errorf("the last segment is %x, %v, %v", s, more, err)
 	}
 	f.want(f.Change(ncp.Supervisor, func(e Editor) error { return errorOf(e.CreateUser(NameOf("EXTRA"))) }), ncp.ErrNoMemory)

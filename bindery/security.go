@@ -32,7 +32,7 @@ func (v View) equivalents() (ids []ncp.ObjectID, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	return me.members(securityEquals), true
+	return me.members(SecurityEquals), true
 }
 
 // Equivalents returns the objects whose rights the caller has besides its own.
@@ -51,7 +51,7 @@ func (v View) levelOn(id ncp.ObjectID) level {
 		return supervisor
 	case v.caller == id:
 		return itself
-	case v.BelongsTo(id, objectManagers) && !v.as(id).IsSupervisor():
+	case v.BelongsTo(id, ObjectManagers) && !v.as(id).IsSupervisor():
 		return supervisor
 	}
 	return loggedIn
@@ -86,9 +86,9 @@ func (v View) BelongsTo(holder ncp.ObjectID, set string) bool {
 }
 
 // IsManager reports whether the caller is a supervisor or a workgroup manager.
-func (v View) IsManager() bool { return v.IsSupervisor() || v.BelongsTo(ncp.Supervisor, managers) }
+func (v View) IsManager() bool { return v.IsSupervisor() || v.BelongsTo(ncp.Supervisor, Managers) }
 
 // IsConsoleOperator reports whether the caller is a supervisor or a console operator.
 func (v View) IsConsoleOperator() bool {
-	return v.IsSupervisor() || v.BelongsTo(serverID, consoleOperators)
+	return v.IsSupervisor() || v.BelongsTo(serverID, ConsoleOperators)
 }

@@ -53,7 +53,7 @@ func TestAUserCannotRaiseItself(t *testing.T) {
 	f := newFixture(t)
 	f.edit(func(e Editor) {
 		f.want(e.SetSecurity(alice, 0x11), nil)
-		f.want(e.DeleteProperty(bob, NameOf(securityEquals)), nil)
+		f.want(e.DeleteProperty(bob, NameOf(SecurityEquals)), nil)
 		f.want(e.SetSecurity(bob, 0x11), nil)
 		f.want(e.SetSecurity(bob, 0x41), ncp.ErrBadSecurity)
 		f.want(errorOf(e.Create(thing, 0, 0x34)), ncp.ErrBadSecurity)
@@ -63,17 +63,17 @@ func TestAUserCannotRaiseItself(t *testing.T) {
 		f.want(e.Delete(bob), ncp.ErrNoObjectDeleteRights)
 		f.want(e.Rename(alice, thing.Name), ncp.ErrNoObjectRenameRights)
 		f.want(e.SetSecurity(alice, 0), ncp.ErrNoObjectCreateRights)
-		f.want(e.AddMember(alice, NameOf(securityEquals), boss), ncp.ErrNoPropertyWriteRights)
-		f.want(e.SetPropertySecurity(alice, NameOf(securityEquals), 0), ncp.ErrNoPropertyWriteRights)
+		f.want(e.AddMember(alice, NameOf(SecurityEquals), boss), ncp.ErrNoPropertyWriteRights)
+		f.want(e.SetPropertySecurity(alice, NameOf(SecurityEquals), 0), ncp.ErrNoPropertyWriteRights)
 		f.want(e.DeleteProperty(alice, NameOf("*")), ncp.ErrNoPropertyDeleteRights)
-		f.want(e.CreateProperty(bob, NameOf(securityEquals), Set, 0), ncp.ErrNoPropertyCreateRights)
+		f.want(e.CreateProperty(bob, NameOf(SecurityEquals), Set, 0), ncp.ErrNoPropertyCreateRights)
 		f.want(e.CreateProperty(bob, NameOf(passwordProperty), 0, 0), ncp.ErrNoPropertyCreateRights)
 		f.want(e.CreateProperty(alice, item, 0, 0x31), ncp.ErrBadSecurity)
 		f.want(e.CreateProperty(alice, item, 0, 0x11), nil)
 		f.want(e.SetPropertySecurity(alice, item, 0x32), ncp.ErrBadSecurity)
 		f.want(e.SetPropertySecurity(alice, item, 0x22), nil)
 	})
-	wantList(t, f.properties(f.id(bob), alice, "*"), groupsImIn)
+	wantList(t, f.properties(f.id(bob), alice, "*"), GroupsImIn)
 }
 
 func TestEquivalenceDoesNotChainAndEndsWithItsObject(t *testing.T) {
@@ -84,9 +84,9 @@ func TestEquivalenceDoesNotChainAndEndsWithItsObject(t *testing.T) {
 	}
 	wantList(t, roles(b), true, false, false, false, false)
 	f.edit(func(e Editor) {
-		f.want(e.AddMember(alice, NameOf(securityEquals), boss), nil)
-		f.want(e.AddMember(bob, NameOf(securityEquals), alice), nil)
-		f.want(e.AddMember(boss, NameOf(managers), everyone()), nil)
+		f.want(e.AddMember(alice, NameOf(SecurityEquals), boss), nil)
+		f.want(e.AddMember(bob, NameOf(SecurityEquals), alice), nil)
+		f.want(e.AddMember(boss, NameOf(Managers), everyone()), nil)
 		f.want(e.Enlist(everyone(), "LIST", 0x33, alice), nil)
 	})
 	wantList(t, roles(a), true, true, true, true, true)
@@ -94,7 +94,7 @@ func TestEquivalenceDoesNotChainAndEndsWithItsObject(t *testing.T) {
 	wantList(t, roles(f.As(0)), false, false, false, false, false)
 	f.edit(func(e Editor) {
 		f.want(e.Delete(alice), nil)
-		f.want(e.AddMember(f.Server().Ref(), NameOf(consoleOperators), bob), nil)
+		f.want(e.AddMember(f.Server().Ref(), NameOf(ConsoleOperators), bob), nil)
 	})
 	wantList(t, roles(a), false, false, false, false, false)
 	wantList(t, roles(b), true, false, true, true, false)

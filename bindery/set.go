@@ -49,7 +49,7 @@ func (e Editor) AddMember(ref Ref, set Name, member Ref) error {
 	switch {
 	case err != nil:
 		return err
-	case p.name == securityEquals && !e.Manages(id):
+	case p.name == SecurityEquals && !e.Manages(id):
 		return ncp.ErrNoPropertyWriteRights // a manager hands out only rights that are his to give
 	case slices.Contains(p.members, id):
 		return ncp.ErrMemberExists

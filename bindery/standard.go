@@ -13,12 +13,12 @@ const (
 	serverID          ncp.ObjectID = 3 // after SUPERVISOR and EVERYONE
 	defaultServerName              = "NCPD"
 
-	securityEquals   = "SECURITY_EQUALS"
-	groupsImIn       = "GROUPS_I'M_IN"
-	groupMembers     = "GROUP_MEMBERS"
-	managers         = "MANAGERS"
-	objectManagers   = "OBJ_SUPERVISORS"
-	consoleOperators = "OPERATORS"
+	SecurityEquals   = "SECURITY_EQUALS"
+	GroupsImIn       = "GROUPS_I'M_IN"
+	GroupMembers     = "GROUP_MEMBERS"
+	Managers         = "MANAGERS"
+	ObjectManagers   = "OBJ_SUPERVISORS"
+	ConsoleOperators = "OPERATORS"
 	netAddress       = "NET_ADDRESS"
 )
 
@@ -33,8 +33,8 @@ func (e Editor) populate(serverName string) error {
 	_, serverErr := e.create(server, 0, 0x30)
 	return errors.Join(bossErr, groupErr, serverErr, e.Join(boss, everyone()),
 		// NOVLIB adds to these two without making them.
-		e.CreateProperty(boss, NameOf(managers), Set, 0x31),
-		e.CreateProperty(server, NameOf(consoleOperators), Set, 0x31),
+		e.CreateProperty(boss, NameOf(Managers), Set, 0x31),
+		e.CreateProperty(server, NameOf(ConsoleOperators), Set, 0x31),
 	)
 }
 
@@ -74,15 +74,15 @@ func (e Editor) CreateUser(name Name) (ncp.ObjectID, error) {
 // Join makes a user a member of a group, in the three sets that say so.
 func (e Editor) Join(user, group Ref) error {
 	return errors.Join(
-		e.Enlist(group, groupMembers, 0x31, user),
-		e.Enlist(user, groupsImIn, 0x31, group),
-		e.Enlist(user, securityEquals, 0x32, group),
+		e.Enlist(group, GroupMembers, 0x31, user),
+		e.Enlist(user, GroupsImIn, 0x31, group),
+		e.Enlist(user, SecurityEquals, 0x32, group),
 	)
 }
 
 // Leave undoes Join.
 func (e Editor) Leave(user, group Ref) error {
-	return errors.Join(e.Dismiss(group, groupMembers, user), e.Dismiss(user, groupsImIn, group), e.Dismiss(user, securityEquals, group))
+	return errors.Join(e.Dismiss(group, GroupMembers, user), e.Dismiss(user, GroupsImIn, group), e.Dismiss(user, SecurityEquals, group))
 }
 
 // Dismiss sees to it that an object is not in a set, which need not exist.

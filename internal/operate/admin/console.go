@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"ncpd/bindery"
 	"ncpd/ncp"
 )
 
@@ -63,7 +64,7 @@ func (a *Admin) send(m Message) ([]int, error) {
 			return nil, err
 		}
 		named[o.ID] = true
-		for _, member := range a.members(o.ID, groupMembers) {
+		for _, member := range a.members(o.ID, bindery.GroupMembers) {
 			named[member] = true
 		}
 	}

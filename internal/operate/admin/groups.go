@@ -36,7 +36,7 @@ func (a *Admin) addGroup(change GroupChange) (GroupInfo, error) {
 		if _, err := e.Create(ref, 0, usualSecurity); err != nil {
 			return err
 		}
-		return e.CreateProperty(ref, bindery.NameOf(groupMembers), bindery.Set, usualSecurity)
+		return e.CreateProperty(ref, bindery.NameOf(bindery.GroupMembers), bindery.Set, usualSecurity)
 	})
 }
 
@@ -58,7 +58,7 @@ func (a *Admin) changeGroup(change GroupChange, first func(bindery.Editor, binde
 		if err := first(e, ref); err != nil {
 			return err
 		}
-		errs := []error{a.setFullName(e, ref, change.FullName), a.replaceSet(e, ref, objectManagers, usualSecurity, change.ManagedBy, "")}
+		errs := []error{a.setFullName(e, ref, change.FullName), a.replaceSet(e, ref, bindery.ObjectManagers, usualSecurity, change.ManagedBy, "")}
 		for _, user := range joining {
 			errs = append(errs, e.Join(user, ref))
 		}
@@ -74,7 +74,7 @@ func (a *Admin) changeGroup(change GroupChange, first func(bindery.Editor, binde
 }
 
 func (a *Admin) describeGroup(o bindery.Object) GroupInfo {
-	return GroupInfo{a.CodePage.Decode(o.Name), o.ID.String(), a.fullName(o.Ref()), a.memberNames(o.ID, groupMembers), a.memberNames(o.ID, objectManagers)}
+	return GroupInfo{a.CodePage.Decode(o.Name), o.ID.String(), a.fullName(o.Ref()), a.memberNames(o.ID, bindery.GroupMembers), a.memberNames(o.ID, bindery.ObjectManagers)}
 }
 
 func (a *Admin) showGroup(name string) (GroupInfo, error) {

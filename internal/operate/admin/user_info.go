@@ -74,17 +74,17 @@ func (a *Admin) describeUser(o bindery.Object) UserInfo {
 	info := UserInfo{
 		Name: a.CodePage.Decode(o.Name), ID: o.ID.String(), FullName: a.fullName(o.Ref()), State: a.userState(o.ID, c),
 		LastLogin: c.LastLogin.On(a.now()), LockedUntil: a.Gate.LockedUntil(c), EmptyPassword: a.view().HasEmptyPassword(o.ID),
-		Groups: a.memberNames(o.ID, groupsImIn), EqualTo: []string{}, ManagedBy: a.memberNames(o.ID, objectManagers),
-		WorkgroupManager: slices.Contains(a.members(ncp.Supervisor, managers), o.ID),
-		ConsoleOperator:  slices.Contains(a.members(a.Bindery.Server().ID, consoleOperators), o.ID),
+		Groups: a.memberNames(o.ID, bindery.GroupsImIn), EqualTo: []string{}, ManagedBy: a.memberNames(o.ID, bindery.ObjectManagers),
+		WorkgroupManager: slices.Contains(a.members(ncp.Supervisor, bindery.Managers), o.ID),
+		ConsoleOperator:  slices.Contains(a.members(a.Bindery.Server().ID, bindery.ConsoleOperators), o.ID),
 		Disabled:         c.Disabled != 0, Expires: dateText(c.Expires), PasswordExpires: dateText(c.PasswordExpires),
 		PasswordDays: c.PasswordDays, GraceLogins: c.GraceLogins, GraceLeft: c.GraceLeft, MinPassword: c.MinPassword,
 		UniquePasswords: c.Flags&account.UniquePasswords != 0, MayChangePassword: c.Flags&account.FixedPassword == 0,
 		MaxConnections: c.MaxConnections, Hours: c.Hours.String(),
 		Stations: mapped(account.ReadPlaces(a.view(), o.Ref()), account.Place.String),
 	}
-	inGroups := a.members(o.ID, groupsImIn)
-	for _, id := range a.members(o.ID, securityEquals) {
+	inGroups := a.members(o.ID, bindery.GroupsImIn)
+	for _, id := range a.members(o.ID, bindery.SecurityEquals) {
 		if !slices.Contains(inGroups, id) {
 			info.EqualTo = append(info.EqualTo, a.nameOf(id))
 		}

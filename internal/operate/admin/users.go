@@ -18,17 +18,9 @@ var (
 	SetUser = action("user/set", changes, inConsole, (*Admin).setUser)
 )
 
-// The properties in which SYSCON keeps these things.
 const (
-	identification   = "IDENTIFICATION"
-	securityEquals   = "SECURITY_EQUALS"
-	groupsImIn       = "GROUPS_I'M_IN"
-	groupMembers     = "GROUP_MEMBERS"
-	objectManagers   = "OBJ_SUPERVISORS"
-	managers         = "MANAGERS"
-	consoleOperators = "OPERATORS"
-
-	maxFullName = 127
+	identification = "IDENTIFICATION" // the property in which SYSCON keeps a full name
+	maxFullName    = 127
 )
 
 // The security that SYSCON gives objects and properties. Only a supervisor may write them.
@@ -113,10 +105,10 @@ func (a *Admin) changeUser(e bindery.Editor, ref bindery.Ref, change UserChange)
 		account.Edit(e, ref, func(c *account.Control) error { return a.changeControl(ref, c, change) }),
 		setStations(e, ref, change.Stations),
 		a.setFullName(e, ref, change.FullName),
-		setListed(e, supervisorRef, managers, ref, change.WorkgroupManager),
-		setListed(e, a.Bindery.Server().Ref(), consoleOperators, ref, change.ConsoleOperator),
-		a.replaceSet(e, ref, securityEquals, privateSecurity, change.EqualTo, groupsImIn),
-		a.replaceSet(e, ref, objectManagers, usualSecurity, change.ManagedBy, ""),
+		setListed(e, supervisorRef, bindery.Managers, ref, change.WorkgroupManager),
+		setListed(e, a.Bindery.Server().Ref(), bindery.ConsoleOperators, ref, change.ConsoleOperator),
+		a.replaceSet(e, ref, bindery.SecurityEquals, privateSecurity, change.EqualTo, bindery.GroupsImIn),
+		a.replaceSet(e, ref, bindery.ObjectManagers, usualSecurity, change.ManagedBy, ""),
 	)
 }
 
