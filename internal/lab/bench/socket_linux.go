@@ -58,20 +58,20 @@ func echo(name string) error {
 	}
 }
 
-// A message is the kernel's struct mmsghdr.
-type message struct {
+// An mmsghdr is the kernel's struct of that name.
+type mmsghdr struct {
 	header unix.Msghdr
 	length uint32
 }
 
 // A batch is frames that one system call sends or receives.
 type batch struct {
-	messages []message
+	messages []mmsghdr
 	count    int // of those in use
 }
 
 func newBatch(size int) *batch {
-	b := &batch{messages: make([]message, size)}
+	b := &batch{messages: make([]mmsghdr, size)}
 	for i := range b.messages {
 		b.messages[i].header.Iov = new(unix.Iovec)
 		b.messages[i].header.SetIovlen(1)

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // settleTime passes between making the files and the first row, because a
@@ -130,9 +133,5 @@ func percentile[T cmp.Ordered](values []T, p int) T {
 func microseconds(d time.Duration) float64 { return d.Seconds() * 1e6 }
 
 func withCommas(value float64) string {
-	text := fmt.Sprintf("%.0f", value)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
+	return message.NewPrinter(language.English).Sprintf("%.0f", value)
 }
