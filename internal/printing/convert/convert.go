@@ -101,7 +101,9 @@ func (t *tray) Add(p *page.Page) error {
 		return err
 	}
 	if t.blanks.Copies > 0 {
-		_ = t.document.Add(&t.blanks) // the next Add has any error
+		if err := t.document.Add(&t.blanks); err != nil {
+			return err
+		}
 		t.blanks.Copies = 0
 	}
 	return t.document.Add(p)

@@ -84,10 +84,7 @@ func (p *printer) escape() {
 	}
 	switch code {
 	case '@':
-		if p.x == p.left {
-			p.x = 0
-		}
-		p.settings = p.defaults
+		p.reset()
 	case '(':
 		p.extendedCommand()
 	case shiftOut, shiftIn, '\r', '\n', '\f':

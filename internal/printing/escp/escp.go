@@ -70,7 +70,7 @@ type printer struct {
 
 	form       form
 	x, y       int
-	overflowed bool // this form was reached by line feeds
+	overflowed bool // this form was reached without a form feed
 	line       line
 
 	utf8     bool

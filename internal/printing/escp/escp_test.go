@@ -12,6 +12,9 @@ import (
 	"ncpd/internal/printing/typeface"
 )
 
+// block is a bit image of 8 dots by 8.
+const block = "\x1bK\x08\x00\xff\xff\xff\xff\xff\xff\xff\xff"
+
 func try(job string, options Options) (*pagetest.Tray, error) {
 	tray := &pagetest.Tray{}
 	return tray, Print(tray, func() io.Reader { return strings.NewReader(job) }, options)
@@ -123,6 +126,13 @@ func TestForms(t *testing.T) {
 		"cheques":                   {job: lines(42), switches: page.Switches{Paper: page.Inches(8.5, 3.5)}, want: []int{21, 21}, sheet: page.Inches(8.5, 3.5)},
 		"ESC C overrides, to reset": {job: "\x1bC\x48" + lines(73) + "\x1b@", switches: page.Switches{Lines: 66}, want: []int{72, 1}, sheet: page.Inches(8.5, 12)},
 		"ESC C in inches":           {job: "\x1bC\x00\x02\x1bN\x02" + lines(11), want: []int{10, 1}, sheet: page.Inches(8.5, 2)},
+		"a closing reset":           {job: "\x1bC\x48" + lines(70) + "\x1b@", want: []int{70}, sheet: page.Inches(8.5, 12)},
+		"a reset, then a feed":      {job: "\x1bC\x54" + lines(80) + "\x1b@\r\n\f", want: []int{80}, sheet: page.Inches(8.5, 14)},
+		"a reset within a page":     {job: "\x1bC\x54" + lines(9) + "\x1b@" + lines(75+67), want: []int{84, 66, 1}, sheet: page.Inches(8.5, 14)},
+		"the length is put back":    {job: "\x1bC\x48" + lines(69) + "x\x1bC\x42\r\n", want: []int{70}, sheet: page.Inches(8.5, 12)},
+		"ESC C sets the top":        {job: "\n\n\n\x1bC\x12" + lines(17) + "\f", want: []int{17}, sheet: page.Inches(8.5, 3)},
+		"ESC C under text":          {job: lines(30) + "\x1bC\x12" + lines(19), want: []int{30, 18, 1}, sheet: page.Letter},
+		"ESC C repeats the length":  {job: lines(1) + "\x1bC\x42" + lines(60), want: []int{61}, sheet: page.Letter},
 		"24 pins":                   {job: "\x1b3\x1e" + lines(198), switches: page.Switches{Pins: 24}, want: []int{66, 66, 66}, sheet: page.Letter},
 		"9 pins":                    {job: "\x1b3\x24" + lines(132), switches: page.Switches{Pins: 9}, want: []int{66, 66}, sheet: page.Letter},
 		"132 columns":               {job: strings.Repeat("x", 132), want: []int{132}, sheet: page.Inches(11, 8.5), shrunk: true},
@@ -173,6 +183,19 @@ func TestAPictureCrossesThePerforation(t *testing.T) {
 	got := printed(t, "\x1bC\x00\x01\x1bJ\xcc\x1bK\x01\x00\xff", page.Switches{})
 	if want := "dots 0,68 1.2x1 [80 80 80 80]"; len(got.Pages) != 2 || got.Drawn(72) != want || got.Pages[0].Shrink > 0 {
 		t.Errorf("got %d pages, the first with %s", len(got.Pages), got.Drawn(72))
+	}
+}
+
+func TestDotsThatRunOverHaveASheet(t *testing.T) {
+	for job, want := range map[string]page.Size{
+		strings.Repeat("\n", 66) + block:                               page.Letter,
+		"\x1b@\x1bA\x08" + strings.Repeat(block+"\r\n", 100) + "\x1b@": page.Letter,
+		"\x1bC\x03\n\n\x1bJ\x18" + block + "\r\n\f":                    page.Inches(8.5, 0.5),
+	} {
+		got := printed(t, job, page.Switches{}).Pages
+		if size := got[len(got)-1].Size; size != want {
+			t.Errorf("%.40q: the last page is %v", job, size)
+		}
 	}
 }
 
@@ -264,6 +287,9 @@ func FuzzESCP(f *testing.F) {
 		}
 		// Whatever a job does, its text is on the sheet.
 		for _, p := range tray.Pages {
+			if p.Width <= 0 || p.Height <= 0 {
+				t.Fatalf("a sheet is %v", p.Size)
+			}
 			for _, mark := range p.Marks {
 				text, ok := mark.(*page.Text)
 				if !ok {

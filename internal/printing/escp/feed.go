@@ -49,12 +49,14 @@ func (p *printer) verticalTab() {
 func (p *printer) feed(distance int) {
 	p.endLine()
 	p.y = max(p.y+distance, 0)
-	awaitsFormFeed := p.guessed && !p.overflowed && p.y <= p.length+overrun
+	awaitsFormFeed := p.guessed && p.perforation == 0 && !p.overflowed && p.y <= p.length+overrun
 	if p.y < p.length-p.perforation || awaitsFormFeed {
 		return
 	}
+	over := p.y - p.length
 	p.eject(p.length)
-	p.y, p.overflowed = within(p.y-p.length, p.top, p.length-1, p.top), true
+	p.startForm()
+	p.y, p.overflowed = within(over, p.top, p.length-1, p.top), true
 }
 
 func (p *printer) formFeed() {
@@ -62,6 +64,13 @@ func (p *printer) formFeed() {
 	// Line feeds that filled the last form have already done this one's work.
 	if !p.overflowed || !p.form.isBlank() {
 		p.eject(everything)
+	}
+	p.startForm()
+}
+
+func (p *printer) startForm() {
+	if p.expires {
+		p.formSize = p.defaults.formSize
 	}
 	p.y, p.overflowed = p.top, false
 }
@@ -111,7 +120,7 @@ func (p *printer) verticalCommand(code byte) bool {
 			p.setLength(in.next() * inch)
 		}
 	case 'N':
-		p.perforation, p.guessed = within(in.next()*p.spacing, 0, p.length/2, 0), false
+		p.perforation = within(in.next()*p.spacing, 0, p.length/2, 0)
 	case 'O':
 		p.perforation, p.top = 0, 0
 	default:
@@ -136,18 +145,37 @@ func (p *printer) formCommand(code byte, data []byte) {
 	}
 }
 
-// setLength ignores a length that printers refuse.
+// isLength reports whether printers accept a length for their forms.
+func isLength(length int) bool { return length >= inch/2 && length <= 22*inch }
+
+// setLength makes the current line the top of a form of a length. Lines above it are a page of their
+// own, unless the job only repeats the length, which leaves the perforation where it was.
 func (p *printer) setLength(length int) {
-	if length >= inch/2 && length <= 22*inch {
-		p.length, p.paper.Height, p.perforation, p.top, p.guessed = length, length, 0, 0, false
+	if !isLength(length) {
+		return
 	}
+	switch {
+	case p.form.isBlank():
+		p.y = 0
+	case p.y > p.top && length != p.length:
+		p.endLine()
+		p.eject(everything)
+		p.y, p.overflowed = 0, true
+	}
+	p.resize(length)
+}
+
+func (p *printer) resize(length int) {
+	p.formSize = formSize{paper: page.Size{Width: p.paper.Width, Height: length}, length: length}
+	p.perforation, p.top = 0, 0
 }
 
 func (p *printer) setTopAndBottom(top, bottom int) {
-	if bottom > p.length {
-		p.setLength(bottom)
+	if bottom > p.length && isLength(bottom) {
+		p.resize(bottom)
 	}
 	if top < bottom && bottom <= p.length {
-		p.top, p.perforation, p.guessed, p.y = top, p.length-bottom, false, max(p.y, top)
+		p.top, p.perforation, p.y = top, p.length-bottom, max(p.y, top)
+		p.guessed, p.expires = false, false
 	}
 }

@@ -24,20 +24,20 @@ func (s *strike) isBlank() bool { return s.char == ' ' && s.shape == nil }
 
 // A form is one page of the printer's paper.
 type form struct {
-	paper   page.Size // as it was at the last mark, since a job may end with a reset
 	strikes []strike
 	planes  planes
 	cost    int
 }
 
-func (f *form) strike(s *strike, paper page.Size) {
+func (f *form) strike(s *strike) {
 	if last := len(f.strikes) - 1; last < 0 || f.strikes[last].pen != s.pen {
 		f.cost += pensCost
 	}
 	if s.shape != nil {
 		f.cost += s.shape.Cost() // it may be defined anew for each strike
 	}
-	f.strikes, f.paper, f.cost = append(f.strikes, *s), paper, f.cost+strikeCost
+	f.strikes = append(f.strikes, *s)
+	f.cost += strikeCost
 }
 
 // pensCost is about the bytes that the pens of a strike take.
@@ -52,7 +52,7 @@ func (f *form) cut(length int) (rest form) {
 	}
 	f.strikes = slices.DeleteFunc(f.strikes, func(s strike) bool {
 		if s.y -= length; s.y >= 0 {
-			rest.strike(&s, f.paper)
+			rest.strike(&s)
 		}
 		return s.y >= 0
 	})
@@ -85,7 +85,7 @@ func (f *form) layOut(paper page.Size) *page.Page {
 	if f.isBlank() {
 		return &page.Page{Size: paper}
 	}
-	l := layout{Page: &page.Page{Size: f.paper}}
+	l := layout{Page: &page.Page{Size: paper}}
 	l.addPlanes(f.planes)
 	inReadingOrder := func(a, b strike) int { return cmp.Or(a.y-b.y, a.x-b.x) }
 	if !slices.IsSortedFunc(f.strikes, inReadingOrder) {
@@ -99,6 +99,6 @@ func (f *form) layOut(paper page.Size) *page.Page {
 		l.addLine(rest[:n])
 		rest = rest[n:]
 	}
-	l.Fit(l.extent, leftEdge(f.paper), topEdge)
+	l.Fit(l.extent, leftEdge(paper), topEdge)
 	return l.Page
 }

@@ -101,7 +101,6 @@ func (p *printer) printRow(row []byte, width, y int, dot page.Size) {
 		row[len(row)-1] &= 0xff << (8 - width%8)
 	}
 	p.form.dots(grid{dot, p.x % dot.Width, p.color}, y, row, p.x/dot.Width)
-	p.form.paper = p.paper
 }
 
 func (p *printer) skipDots(width int, dot page.Size) {

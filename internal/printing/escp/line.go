@@ -57,7 +57,7 @@ func (p *printer) strike(s *strike) {
 	s.x, s.y = p.x, p.y
 	p.x += s.width
 	if !s.isBlank() || s.pen.scores != [3]score{} {
-		p.form.strike(s, p.paper)
+		p.form.strike(s)
 	}
 	if s.isBlank() {
 		p.line.word = len(p.form.strikes)
@@ -94,7 +94,7 @@ func (p *printer) wrap() {
 	p.x += p.left - from
 	for _, s := range word {
 		s.x, s.y = s.x+p.left-from, p.y
-		p.form.strike(&s, p.paper)
+		p.form.strike(&s)
 	}
 }
 

@@ -15,16 +15,15 @@ const (
 type settings struct {
 	look
 	characterSet
+	formSize
 
-	paper               page.Size
-	length, perforation int
-	top                 int  // the margin of ESC ( c
-	guessed             bool // nobody has said how long a form is
-	spacing             int
-	storedSpacing       int // by IBM's ESC A, for its ESC 2
-	doubleSpacing       bool
-	fineStep            int // IBM's unit for ESC 3 and ESC J, or 0
-	unit                int // of ESC ( U, or 0
+	perforation   int
+	top           int // the margin of ESC ( c
+	spacing       int
+	storedSpacing int // by IBM's ESC A, for its ESC 2
+	doubleSpacing bool
+	fineStep      int // IBM's unit for ESC 3 and ESC J, or 0
+	unit          int // of ESC ( U, or 0
 
 	left, right        int // right is 0 until a job sets it
 	widest             int // where lines wrap until then
@@ -32,6 +31,14 @@ type settings struct {
 	tabs, verticalTabs []int // nil tabs are every tabSize columns
 	tabSize            int
 	imageModes         [4]int // of ESC K, L, Y and Z
+}
+
+// A formSize is the paper that is in the printer.
+type formSize struct {
+	paper   page.Size
+	length  int
+	guessed bool // nobody has said how long a form is
+	expires bool // a reset has come, so the next form has the default size
 }
 
 func defaultSettings(options Options) settings {
@@ -56,6 +63,19 @@ func defaultSettings(options Options) settings {
 		s.paper = page.Size{Width: page.Letter.Width, Height: max(s.length, page.Letter.Height)}
 	}
 	return s
+}
+
+// reset obeys ESC @. A form that has been begun keeps its size, since many jobs reset before their last form feed.
+func (p *printer) reset() {
+	size, begun := p.formSize, p.y > p.top || !p.form.isBlank()
+	if p.x == p.left {
+		p.x = 0
+	}
+	p.settings = p.defaults
+	if begun {
+		p.formSize = size
+		p.expires = true
+	}
 }
 
 // step returns a command's unit, given as parts of an inch for each kind of printer.

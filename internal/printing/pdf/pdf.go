@@ -42,6 +42,9 @@ func (d *Document) Lacked() string { return string(d.lacked) }
 
 // Add writes a page and its copies.
 func (d *Document) Add(p *page.Page) error {
+	if p.Width <= 0 || p.Height <= 0 {
+		return fmt.Errorf("page %d has no size", len(d.pages)+1)
+	}
 	c := newCanvas(d, p)
 	for _, mark := range p.Marks {
 		c.draw(mark)
