@@ -76,9 +76,6 @@ func (p *printer) escape() {
 	if p.in.skipPCL(code) || code == '[' && p.in.skipANSI() || p.ibmCommand(code) {
 		return
 	}
-	if isEpsonOnly(code) {
-		p.epsonCodes++
-	}
 	if p.lookCommand(code) || p.characterCommand(code) || p.horizontalCommand(code) || p.verticalCommand(code) || p.graphicsCommand(code) {
 		return
 	}

@@ -104,6 +104,23 @@ func TestCharacters(t *testing.T) {
 	}
 }
 
+func TestParametersTellTheMake(t *testing.T) {
+	const proprinter = "\x1b_0\x1b_0\x1b_0\x1b_0"
+	for job, want := range map[string]string{
+		"\x1bA\x0c\x1b2\x1bR\x02M}ller \x1b4x\x1b5250.00\r\n": "Müllerx250.00",
+		"\x1bA\x0c\x1b2\x1b4x\x1b5150.00":                     "x150.00",
+		proprinter + "\x1bR\x02}\x1b4x\x1b5250.00":            "üx250.00",
+		proprinter + "a\x1b:\x00\x01\x00\x1b\\\xff\xffb":      "ab",
+		proprinter + "\x1b50a\x1bR\t}":                        "a}",
+		"A\x1b\\\x01\x00\x14B":                                "A¶B",
+		"\x0eA\x1b\\\x01\x00\x14B":                            "AB",
+	} {
+		if got := printed(t, job, page.Switches{}); got.Text() != want+"|" || got.LeftOut != "" {
+			t.Errorf("%q: got %q without %q, want %q", job, got.Text(), got.LeftOut, want)
+		}
+	}
+}
+
 func TestForms(t *testing.T) {
 	lines := func(n int) string { return strings.Repeat("x\r\n", n) }
 	for name, c := range map[string]struct {

@@ -10,13 +10,15 @@ import (
 // Epson and IBM give some codes two meanings. Parameters that only one of them
 // allows decide. Otherwise the make does of whose own codes the job has more.
 
-func isEpsonOnly(code byte) bool { return strings.IndexByte("@!$(+Maglptwx", code) >= 0 }
-
 // ibmCommand obeys a command if it has the Proprinter's meaning.
 func (p *printer) ibmCommand(code byte) bool {
-	if p.isPlainlyIBM(code) {
+	switch {
+	case p.isPlainlyEpson(code):
+		p.epsonCodes++
+		return false
+	case p.isPlainlyIBM(code):
 		p.ibmCodes++
-	} else if !p.ibm {
+	case !p.ibm:
 		return false
 	}
 	in := p.in
@@ -28,9 +30,6 @@ func (p *printer) ibmCommand(code byte) bool {
 	case ':':
 		p.setPitch(elite)
 	case 'P':
-		if in.ahead(0) > 1 && in.ahead(0)|1 != '1' {
-			return false
-		}
 		p.proportional = in.flag()
 	case '4': // the top of the form is here, which moves nothing on the page
 	case '5':
@@ -65,6 +64,28 @@ func (p *printer) ibmCommand(code byte) bool {
 	return true
 }
 
+// isPlainlyEpson reports whether a Proprinter would make no sense of the command.
+func (p *printer) isPlainlyEpson(code byte) bool {
+	if strings.IndexByte("@!$(+Maglptwx", code) >= 0 {
+		return true
+	}
+	next, err := p.in.Peek(1)
+	if err != nil {
+		return false
+	}
+	switch code {
+	case 'P', '5': // IBM's are followed by a switch
+		return strings.IndexByte("\x00\x0101", next[0]) < 0
+	case ':': // IBM's has no parameters
+		return next[0] == 0
+	case 'R': // nor has this, but a tab or a line's end may follow it
+		return next[0] < '\t'
+	case '\\': // a move to the left is too large for a count
+		return p.in.ahead(1) >= 0x80
+	}
+	return false
+}
+
 // isPlainlyIBM reports whether an Epson would make no sense of the command.
 func (p *printer) isPlainlyIBM(code byte) bool {
 	in := p.in
@@ -78,9 +99,10 @@ func (p *printer) isPlainlyIBM(code byte) bool {
 	case '^': // Epson's graphics have modes 0 and 1
 		return in.ahead(0) > 1
 	case '\\':
-		return in.hasPictures()
-	case 'A':
-		return in.ahead(1) == esc && in.ahead(2) == '2'
+		return p.hasPictures()
+	case 'A': // an Epson's ESC 2 would undo any spacing but a sixth of an inch
+		const sixth = 12
+		return in.ahead(0) != sixth && in.ahead(1) == esc && in.ahead(2) == '2'
 	case 'R': // Epson's is followed by a country
 		const korea, legal = 13, 64
 		return in.ahead(0) > korea && in.ahead(0) != legal
@@ -94,8 +116,12 @@ func (p *printer) isPlainlyIBM(code byte) bool {
 }
 
 // hasPictures reports whether a count comes next, and then first a byte that makes sense only as a picture.
-func (in *input) hasPictures() bool {
-	pictures := []int{1, 2, 3, 4, 5, 6, 0x10, 0x11, 0x16, 0x17, 0x18, 0x19, 0x1a, 0x1c, 0x1d, 0x1e, 0x1f}
+func (p *printer) hasPictures() bool {
+	in := p.in
+	pictures := []int{1, 2, 3, 4, 5, 6, 7, 0x10, 0x11, 0x13, 0x16, 0x17, 0x18, 0x19, 0x1a, 0x1c, 0x1d, 0x1e, 0x1f}
+	if !p.wideLine {
+		pictures = append(pictures, dc4) // it has no double width to end
+	}
 	return in.ahead(0) > 0 && in.ahead(1) == 0 && slices.Contains(pictures, in.ahead(2))
 }
 
@@ -126,14 +152,22 @@ func (in *input) skipANSI() bool {
 // ibmImageModes are Epson's numbers for the modes of ESC [ g.
 var ibmImageModes = map[byte]int{0: 0, 1: 1, 2: 2, 3: 3, 8: 32, 9: 33, 11: 39, 12: 40}
 
+// isDouble reads a size of ESC [ @, which is 0 to change nothing, 1 for single and 2 for double.
+func isDouble(size byte, was bool) bool {
+	if size == 0 {
+		return was
+	}
+	return size >= 2
+}
+
 func (p *printer) bracketCommand() {
 	code := p.in.next()
 	data := p.in.parameters(p.in.word(), 4)
 	switch code {
-	case '@': // each half of a byte is 0 to change nothing, 1 for single and 2 for double
-		for setting, size := range map[*bool]byte{&p.doubleSpacing: data[2] >> 4, &p.tall: data[2] & 15, &p.wide: data[3] & 15} {
-			*setting = size >= 2 || size == 0 && *setting
-		}
+	case '@':
+		p.doubleSpacing = isDouble(data[2]>>4, p.doubleSpacing)
+		p.tall = isDouble(data[2]&15, p.tall)
+		p.wide = isDouble(data[3]&15, p.wide)
 	case '-':
 		if data[0] >= 1 && data[0] <= 3 {
 			p.scores[data[0]-1] = score(data[1] & 3)
