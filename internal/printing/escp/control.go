@@ -1,5 +1,7 @@
 package escp
 
+import "strings"
+
 // Control codes.
 const (
 	shiftOut    = 0x0e
@@ -16,7 +18,14 @@ const (
 	fs          = 0x1c
 )
 
+// alwaysObeyed are the control codes that ESC I does not turn into characters.
+const alwaysObeyed = "\a\b\t\n\v\f\r\x0e\x0f\x12\x13\x14\x18\x1b"
+
 func (p *printer) control(code byte) {
+	if p.lowerInternational && strings.IndexByte(alwaysObeyed, code) < 0 {
+		p.character(code)
+		return
+	}
 	switch code {
 	case '\b':
 		p.moveTo(p.x - p.cell(' '))
@@ -89,7 +98,7 @@ func (p *printer) escape() {
 	case 'b': // vertical tabs of a channel
 		p.in.skip(1)
 		p.in.stops(1)
-	case em, '/', 'I', 'U', 'h', 'i', 'm', 'q', 's':
+	case em, '/', 'U', 'h', 'i', 'm', 'q', 's':
 		p.in.skip(1)
 	}
 	// Any other command has no parameters.

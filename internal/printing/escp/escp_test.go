@@ -95,6 +95,10 @@ func TestCharacters(t *testing.T) {
 		"\x1b^\x15\x1b(^\x01\x00\x03":                             "§♥",
 		"\x1b\\\x03\x00\x03\r\x10":                                "♥♪►",
 		"\x1b_0\x1b\\\x02\x00a\n\x04":                             "a◙♦",
+		"\x1bt\x00\x1b6M\x9cller\x1b7\x9c":                        "Müller",
+		"\x1bI\x01M\x1cller\r\n\x00\x1f\x1bI\x00\x00":             "Müllerà¥",
+		"\x1b_0\x1bI\x01a\x00":                                    "a",
+		"\x1bR\x02\x1bt\x00\xfd":                                  "ü",
 		"B\bBo\bold\r\nTotal due\rTotal\r\n":                      "BoldTotaldue",
 		"_\bab\b_\r\nTotal due\r_________\r\na_b __":              "abTotalduea_b__",
 	} {
@@ -224,6 +228,10 @@ func TestDefinedCharactersAreDrawnAndStayText(t *testing.T) {
 	}
 	if got, _ := printed(t, define+"A", page.Switches{}).Find('A'); got.Glyphs[0].Shape != nil {
 		t.Error("it is used before it is selected")
+	}
+	upper := printed(t, define+"\x1bt\x02\xc1\xc2", page.Switches{})
+	if got, _ := upper.Find('A'); upper.Text() != "A┬|" || got.Glyphs[0].Shape == nil {
+		t.Errorf("table 2 printed %q, or not in the job's shape", upper.Text())
 	}
 }
 

@@ -32,6 +32,8 @@ func (p *printer) ibmCommand(code byte) bool {
 	case 'P':
 		p.proportional = in.flag()
 	case '4': // the top of the form is here, which moves nothing on the page
+	case 'I': // the quality of print
+		in.skip(1)
 	case '5':
 		p.autoFeed = in.flag()
 	case '^':

@@ -19,13 +19,13 @@ const (
 // A line says where in the form's strikes the current line and its last word start.
 type line struct{ start, word int }
 
-// print strikes a character, which is negative for the italic table's.
-func (p *printer) print(r rune) {
+// print strikes a character. The italic table's are slanted whatever the look.
+func (p *printer) print(r rune, slanted bool) {
 	pens := p.currentPens()
 	pen := &pens.text
 	switch {
-	case r < 0:
-		r, pen = -r, &pens.slanted
+	case slanted:
+		pen = &pens.slanted
 	case isBox(r):
 		pen = &pens.boxes
 	case r == '\u00a0':
@@ -39,7 +39,7 @@ func (p *printer) print(r rune) {
 // printShape strikes a character that the job has defined for ten to the inch.
 func (p *printer) printShape(shape *page.Shape, r rune) {
 	pens := p.currentPens()
-	s := strike{width: p.cell('─'), char: max(r, -r, ' '), pen: &pens.boxes, shape: shape}
+	s := strike{width: p.cell('─'), char: max(r, ' '), pen: &pens.boxes, shape: shape}
 	if p.proportional {
 		s.width = shape.Advance*pens.cell/pica + pens.space
 	}
