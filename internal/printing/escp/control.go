@@ -39,6 +39,7 @@ func (p *printer) control(code byte) {
 		p.formFeed()
 		p.utf8 = p.in.accept(byteOrderMark) || p.utf8 // the job may follow a banner
 	case '\r':
+		p.returns++
 		p.carriageReturn()
 		if p.autoFeed && p.in.ahead(0) != '\n' {
 			p.newLine()
@@ -98,7 +99,10 @@ func (p *printer) escape() {
 	case 'b': // vertical tabs of a channel
 		p.in.skip(1)
 		p.in.stops(1)
-	case em, '/', 'U', 'h', 'i', 'm', 'q', 's':
+	case 'q': // outline and shadow
+		p.in.skip(1)
+		p.pins24 = true
+	case em, '/', 'U', 'h', 'i', 'm', 's':
 		p.in.skip(1)
 	}
 	// Any other command has no parameters.

@@ -6,7 +6,6 @@ package escp
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 
 	"ncpd/internal/printing/page"
@@ -26,9 +25,13 @@ type Options struct {
 // ErrNotText refuses bytes that would print as pages of rubbish.
 const ErrNotText = page.Unprintable("it is not text, nor in any printer's language that ncpd knows (choose an Epson or LaserJet driver in the program)")
 
-// Print reads a job twice. The first reading finds out which printer it is for, since
+// Print surveys a job before it prints it. That finds out which printer it is for, since
 // one late code can show that, and the meaning of earlier ones depends on it.
 func Print(tray page.Tray, open func() io.Reader, options Options) error {
+	autoFeed, err := needsAutoFeed(open(), options)
+	if err != nil {
+		return err
+	}
 	survey := newPrinter(open(), model{pins24: options.Pins == 24}, options)
 	if err := survey.run(); err != nil {
 		return err
@@ -45,8 +48,17 @@ func Print(tray page.Tray, open func() io.Reader, options Options) error {
 		tray.LeaveOut("the rest of a picture or command, within which the job ends")
 	}
 	p := newPrinter(open(), survey.model, options)
-	p.tray = tray
+	p.tray, p.autoFeed = tray, autoFeed
 	return p.run()
+}
+
+// needsAutoFeed reports whether a job's first lines end in CR alone. They were meant for a printer
+// whose automatic line feed is switched on, and without it would all land on one another.
+func needsAutoFeed(job io.Reader, options Options) (bool, error) {
+	const start, fewestLines = 4096, 3
+	survey := newPrinter(io.LimitReader(job, start), model{pins24: options.Pins == 24}, options)
+	err := survey.run()
+	return survey.returns >= fewestLines && !survey.fed && !survey.drew, err
 }
 
 // A model is the kind of printer that a job is for.
@@ -56,6 +68,8 @@ type model struct{ pins24, ibm bool }
 type tally struct {
 	characters, strays   int
 	epsonCodes, ibmCodes int // that the other make lacks
+	returns              int
+	fed, drew            bool // it has moved the paper, and has had graphics
 }
 
 // A printer moves a print head over forms as a job's bytes tell it to.
@@ -65,7 +79,7 @@ type printer struct {
 	tally
 	defaults settings
 	in       *input
-	tray     page.Tray // nil in the first reading, which strikes nothing
+	tray     page.Tray // nil in a survey, which strikes nothing
 	err      error
 
 	form       form
@@ -83,11 +97,6 @@ func newPrinter(job io.Reader, m model, options Options) *printer {
 	defaults := defaultSettings(options)
 	p := &printer{model: m, settings: defaults, defaults: defaults, in: &input{Reader: bufio.NewReader(&page.Source{Job: job})}}
 	p.utf8 = p.in.accept(byteOrderMark)
-	// Lines that end in CR alone were meant for a printer whose automatic line
-	// feed is switched on. Without it they would all land on one another.
-	start, _ := p.in.Peek(p.in.Size())
-	p.autoFeed = bytes.Count(start, []byte("\r")) >= 3 && bytes.IndexByte(start, '\n') < 0 &&
-		!bytes.Contains(start, []byte("\x1bJ")) && !bytes.Contains(start, []byte("\x1b(")) && !bytes.Contains(start, []byte("\x1b*"))
 	return p
 }
 

@@ -52,6 +52,8 @@ func TestCommandsPlaceText(t *testing.T) {
 		"\x1bQP\x1ba\x01Xbcd\r\n": {38 * pica, 0}, "\x1ba2Xb  \r\n": {78 * pica, 0},
 		"\x1bQ\x0a\x1ba3ab cd X wraps": {9 * pica, 0}, "\x1bQ\x0a\x1ba3abc def gXi": {pica, lineHeight},
 		"\x1bK\x3c\x00" + strings.Repeat("\x00", 60) + "X": {inch, 0},
+		strings.Repeat(block+"\r", 4) + "X":                {0, 0}, "a\rb\rc\r\vX": {0, lineHeight}, "\x1bQ\x0aa\rb\rc\rX": {0, 3 * lineHeight},
+		"\x1bq\x00\x1b3\x3c\nX": {0, inch / 3}, "\x1bk\x02\x1b3\x48\nX": {0, inch / 3}, "\x0f" + strings.Repeat("a", 437) + "X": {0, lineHeight},
 		"\x1b:a\x12aX": {elite + pica, 0}, "\x1b[@\x04\x00\x00\x00\x21\x02\naX": {2 * pica, 2 * lineHeight},
 		"\x1b[\\\x04\x00\x00\x00\x00\xb4\x1bJ\xb4X": {0, inch},
 	} {

@@ -48,7 +48,7 @@ func (p *printer) verticalTab() {
 // so that a program that counts its own lines stays in step.
 func (p *printer) feed(distance int) {
 	p.endLine()
-	p.y = max(p.y+distance, 0)
+	p.y, p.fed = max(p.y+distance, 0), true
 	awaitsFormFeed := p.guessed && p.perforation == 0 && !p.overflowed && p.y <= p.length+overrun
 	if p.y < p.length-p.perforation || awaitsFormFeed {
 		return

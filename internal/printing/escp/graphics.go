@@ -67,6 +67,7 @@ func (p *printer) bitImage(mode imageMode) {
 }
 
 func (p *printer) printImage(mode imageMode, columns []byte) {
+	p.drew = true
 	if mode.dot.Width == 0 {
 		p.leaveOut("graphics in a mode that no Epson has")
 	}
@@ -116,7 +117,7 @@ const (
 
 func (p *printer) raster() {
 	in := p.in
-	p.pins24 = true
+	p.pins24, p.drew = true, true
 	encoding, down, across, rows, width := in.next(), in.next(), in.next(), in.next(), in.word()
 	dot := page.Size{Width: cmp.Or(across, 10) * inch / 3600, Height: cmp.Or(down, 10) * inch / 3600}
 	stride := (width + 7) / 8
