@@ -88,7 +88,8 @@ func (p *printer) characterCommand(code byte) bool {
 	case '6', '7':
 		p.upperInternational = code == '6'
 	case 'I':
-		on := in.flag()
+		n := in.next() // any other number is IBM's, for the quality of print
+		on := n == 1 || n == '1'
 		p.lowerInternational, p.upperInternational = on, on
 	case '%':
 		p.defined = in.flag()
