@@ -65,7 +65,7 @@ func TestWhatIsLeftOutIsSaidAndTheOriginalKept(t *testing.T) {
 		{") HP-PCL XL;2;0\n", ".pcl", "there is no PDF, because it is in PCL XL"},
 		{postScriptJob, ".ps", "there is no PDF, because it is PostScript, which is a program and runs only if you allow it (give --converter gs)"},
 		{"PK\x03\x04text", ".prn", "there is no PDF, because it is a zip archive"},
-		{strings.Repeat("a\x01\x02", 999), ".prn", "there is no PDF, because it is not text"},
+		{strings.Repeat("a\x01\x02\x03\x04\x05\x06\x10\x16", 999), ".prn", "there is no PDF, because it is not text"},
 		{"a" + strings.Repeat("\f", 100_001), ".prn", "there is no PDF, because it has over 100000 pages"},
 	} {
 		dir, o := t.TempDir(), newOffice(t)

@@ -106,7 +106,7 @@ func (p *printer) characterCommand(code byte) bool {
 
 // character prints the byte that was just read, which is no control code.
 func (p *printer) character(b byte) {
-	p.characters++
+	p.census.Characters++
 	switch {
 	case p.tray == nil:
 	case p.utf8 && b >= utf8.RuneSelf:

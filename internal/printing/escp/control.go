@@ -73,7 +73,7 @@ func (p *printer) otherControl(code byte) {
 	case code == fs && p.in.accept("3"): // NEC's ESC +
 		p.spacing, p.pins24 = p.in.next()*inch/360, true
 	default:
-		p.strays++
+		p.census.AddStray(code)
 	}
 }
 

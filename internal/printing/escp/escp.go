@@ -22,9 +22,6 @@ type Options struct {
 	JobColumns int
 }
 
-// ErrNotText refuses bytes that would print as pages of rubbish.
-const ErrNotText = page.Unprintable("it is not text, nor in any printer's language that ncpd knows (choose an Epson or LaserJet driver in the program)")
-
 // Print surveys a job before it prints it. That finds out which printer it is for, since
 // one late code can show that, and the meaning of earlier ones depends on it.
 func Print(tray page.Tray, open func() io.Reader, options Options) error {
@@ -36,13 +33,11 @@ func Print(tray page.Tray, open func() io.Reader, options Options) error {
 	if err := survey.run(); err != nil {
 		return err
 	}
-	// A report may have a few control codes for their pictures. Compressed bytes and programs have one
-	// in twenty, or soon seem to start more data than there is.
-	manyStrays := survey.strays >= 16
+	if err := survey.census.Check(survey.in.cutOff); err != nil {
+		return err
+	}
 	switch {
-	case (manyStrays || survey.in.cutOff) && survey.strays > survey.characters/50:
-		return ErrNotText
-	case manyStrays:
+	case survey.census.ManyStrays():
 		tray.LeaveOut("control codes that are no Epson's or IBM's")
 	case survey.in.cutOff:
 		tray.LeaveOut("the rest of a picture or command, within which the job ends")
@@ -66,7 +61,7 @@ type model struct{ pins24, ibm bool }
 
 // A tally is what a job has had so far.
 type tally struct {
-	characters, strays   int
+	census               page.Census
 	epsonCodes, ibmCodes int // that the other make lacks
 	returns              int
 	fed, drew            bool // it has moved the paper, and has had graphics

@@ -241,7 +241,10 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 	for job, want := range map[string]string{
 		"\x1b(B\x08\x00\x05\x02\x00\x7d\x00\x0012": "bar code", "\x1b*\x09\x01\x00\xff": "graphics in a mode",
 		"\x1b(t\x03\x00\x01\x12\x00\xa1": "character table", "\x1bK\x09\x00\xff": "the job ends", "\x1b=\x0f\x00\x14" + strings.Repeat("#", 14): "downloaded characters",
-		strings.Repeat(strings.Repeat("a", 70)+"\x01\r\n", 20): "control codes",
+		strings.Repeat(strings.Repeat("a", 70)+"\x01\r\n", 20):              "control codes",
+		strings.Repeat("\x10 Item 1     12.50\r\n", 20):                     "control codes",
+		strings.Repeat("\x16", 40) + strings.Repeat("\r\nWidget 12.50", 20): "control codes",
+		strings.Repeat("\x1d!\x11Item 1.00\r\n", 20):                        "control codes",
 	} {
 		if got := printed(t, job, page.Switches{}); !strings.Contains(got.LeftOut, want) {
 			t.Errorf("%.40q: left out %q", job, got.LeftOut)
