@@ -16,6 +16,7 @@ type canvas struct {
 	sheet     matrix                       // from the marks' space to the sheet's
 	resources map[string]map[string]string // by kind and name
 	ink       page.Ink
+	spaces    int // that have been set
 
 	shapeFonts []*shapeFont
 	shapeCodes map[shapeUse]shapeCode

@@ -19,6 +19,10 @@ type setter struct {
 // tolerance is how far from its place a character may stand.
 const tolerance = page.Point / 100
 
+// maxSpaces is how many spaces fill a page's gaps, after which each gap gets one. A page's cost
+// bounds the rest of its content, but not these, and tiny type has thousands to a gap.
+const maxSpaces = 100_000
+
 func (c *canvas) drawText(t *page.Text) {
 	c.operate("BT")
 	transform := placed(t.Place, 1, 1)
@@ -40,6 +44,10 @@ func (s *setter) setOutlines(glyphs []page.Glyph) {
 		// Real spaces keep words apart, and columns in line, when the text is copied.
 		for float64(g.Offset)-s.pen > 0.8*spaceWidth {
 			s.setLetter(space, s.pen)
+			s.spaces++
+			if s.spaces > maxSpaces {
+				break
+			}
 		}
 		s.setLetter(s.letter(font, g.Char), float64(g.Offset))
 	}
