@@ -145,8 +145,8 @@ func (p *Page) add(m Mark, ink Ink) {
 	p.hold(ink.Pattern)
 }
 
-// Last returns the latest mark, or nil.
-func (p *Page) Last() Mark {
+// last returns the latest mark, or nil.
+func (p *Page) last() Mark {
 	if len(p.Marks) == 0 {
 		return nil
 	}
@@ -162,7 +162,7 @@ func (p *Page) Fill(at Place, size Size, ink Ink) {
 
 // Type adds a character. It joins the latest Text if it follows that on its baseline, and returns its Text.
 func (p *Page) Type(at Place, font Font, ink Ink, char rune, shape *Shape) *Text {
-	text, _ := p.Last().(*Text)
+	text, _ := p.last().(*Text)
 	offset, follows := text.offsetOf(at)
 	if !follows || text.Font != font || text.Ink != ink {
 		text, offset = &Text{Place: at, Font: font, Ink: ink}, 0
@@ -200,7 +200,7 @@ const maxGap = 1000
 // Dots adds a row of dots, which the page keeps. It joins the latest Image if it lies in its grid,
 // since viewers show seams between images.
 func (p *Page) Dots(at Place, row []byte, width int, dot Size, ink Ink) {
-	image, _ := p.Last().(*Image)
+	image, _ := p.last().(*Image)
 	gap, follows := image.gapTo(at)
 	if !follows || image.Dot != dot || image.Ink != ink {
 		image, gap = &Image{Place: at, Bitmap: Bitmap{Dot: dot}, Ink: ink}, 0

@@ -138,9 +138,22 @@ func (p *printer) obey(c command) {
 		}
 	case c.name == "%B":
 		p.plotter = &plotter{}
-	case p.cursorCommand(c), p.fontCommand(c), p.formatCommand(c), p.marginCommand(c), p.fillCommand(c), p.downloadCommand(c), p.macroCommand(c):
+	default:
+		p.dispatch(c)
 	}
 	p.checkSheet()
+}
+
+// dispatch offers a command to each group until one obeys it. A printer ignores one that it does not know.
+func (p *printer) dispatch(c command) {
+	groups := []func(command) bool{
+		p.cursorCommand, p.fontCommand, p.formatCommand, p.marginCommand, p.fillCommand, p.downloadCommand, p.macroCommand,
+	}
+	for _, obeys := range groups {
+		if obeys(c) {
+			return
+		}
+	}
 }
 
 func (p *printer) checkSheet() {

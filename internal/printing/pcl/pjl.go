@@ -68,13 +68,13 @@ func (p *printer) enterLanguage() {
 	}
 	language := ReadPJL(p.scanner.in, p.obeyPJL)
 	if p.foreign = language != "" && language != "PCL"; p.foreign {
-		p.tray.LeaveOut("a part in " + OtherLanguage(language))
+		p.tray.LeaveOut("a part in " + otherLanguage(language))
 	}
 	p.reset()
 }
 
-// OtherLanguage returns what people call a language that PJL has entered.
-func OtherLanguage(language string) string {
+// otherLanguage returns what people call a language that PJL has entered.
+func otherLanguage(language string) string {
 	name, known := map[string]string{"PCLXL": "PCL XL", "POSTSCRIPT": "PostScript", "PDF": "PDF", "HPGL2": "HP-GL/2"}[language]
 	if !known {
 		return "another printer's language"

@@ -125,9 +125,13 @@ const (
 	runLength
 	packBits
 	deltaRow
-	emptyRows    // within adaptive blocks
-	repeatedRows // within adaptive blocks
-	adaptive     = 5
+	adaptive = 5
+)
+
+// A row of an adaptive block has a mode up to deltaRow, or one of these.
+const (
+	emptyRows    = 4
+	repeatedRows = 5
 )
 
 func (p *printer) transfer(data []byte) {
