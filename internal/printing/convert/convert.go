@@ -39,7 +39,7 @@ func ToPDF(ctx context.Context, w io.Writer, language Language, open func() io.R
 	t := &tray{ctx: ctx, document: pdf.New(w)}
 	limited := func() io.Reader { return &input{ctx: ctx, job: open()} }
 	if language == PCL {
-		err = pcl.Print(t, limited(), options.Switches)
+		err = pcl.Print(ctx, t, limited(), options.Switches)
 	} else {
 		err = escp.Print(t, limited, options.Options)
 	}

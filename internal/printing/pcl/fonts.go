@@ -1,6 +1,7 @@
 package pcl
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -132,34 +133,51 @@ func (p *printer) resetColumnWidth() {
 // A downloaded one wins a tie.
 func (p *printer) choose(a attributes) font {
 	var best *softFont
-	least := a.misses(p.nearestOwn(a), true)
+	least := a.missBy(p.nearestOwn(a), true)
 	for _, item := range p.softFonts.items {
 		soft := item.value
-		misses := a.misses(soft.attributes, soft.shapes == nil)
-		if order := slices.Compare(misses[:], least[:]); order < 0 || order == 0 && best == nil {
-			best, least = soft, misses
+		m := a.missBy(soft.attributes, soft.shapes == nil)
+		if order := m.compare(least); order < 0 || order == 0 && best == nil {
+			best, least = soft, m
 		}
 	}
+	p.countWork(len(p.softFonts.items))
 	return p.fontOf(a, best)
 }
 
-func (a attributes) misses(has attributes, scalable bool) (misses [7]float64) {
-	for i, missed := range map[int]bool{
-		0: a.symbolSet != has.symbolSet, 1: a.proportional != has.proportional,
-		4: a.style != has.style, 6: a.typeface&familyBits != has.typeface&familyBits,
-	} {
-		if missed {
-			misses[i] = 1
-		}
+// A miss is how far each of a font's attributes is from what was asked for.
+type miss struct{ symbolSet, spacing, pitch, height, style, weight, typeface float64 }
+
+// compare goes by the first attribute in which two misses differ.
+func (m miss) compare(other miss) int {
+	first := cmp.Or(
+		m.symbolSet-other.symbolSet, m.spacing-other.spacing, m.pitch-other.pitch, m.height-other.height,
+		m.style-other.style, m.weight-other.weight, m.typeface-other.typeface)
+	return cmp.Compare(first, 0)
+}
+
+func (a attributes) missBy(has attributes, scalable bool) miss {
+	m := miss{
+		symbolSet: oneIf(a.symbolSet != has.symbolSet),
+		spacing:   oneIf(a.proportional != has.proportional),
+		style:     oneIf(a.style != has.style),
+		weight:    math.Abs(float64(a.weight - has.weight)),
+		typeface:  oneIf(a.typeface&familyBits != has.typeface&familyBits),
 	}
 	if !scalable && !a.proportional {
-		misses[2] = max(math.Abs(a.pitch-has.pitch)-0.05, 0)
+		m.pitch = max(math.Abs(a.pitch-has.pitch)-0.05, 0)
 	}
 	if !scalable {
-		misses[3] = max(math.Abs(a.height-has.height)-0.25, 0)
+		m.height = max(math.Abs(a.height-has.height)-0.25, 0)
 	}
-	misses[5] = math.Abs(float64(a.weight - has.weight))
-	return misses
+	return m
+}
+
+func oneIf(missed bool) float64 {
+	if missed {
+		return 1
+	}
+	return 0
 }
 
 // nearestOwn describes the best of the printer's own fonts, which come in any size.

@@ -6,7 +6,7 @@ const (
 	// maxNesting is how deep macros run on a LaserJet: one may call a second, and that a third.
 	maxNesting = 3
 
-	// The work of macros is counted as command.cost has it.
+	// The work of macros is the cost of their commands, and 1 for each font that a choice looks at.
 	maxPageWork = 64 << 20
 	maxJobWork  = 4 << 30
 )
@@ -84,20 +84,29 @@ func (p *printer) run(id int) {
 	}
 	p.macros.depth++
 	for _, c := range m.commands {
-		p.macros.pageWork += c.cost()
-		p.macros.jobWork += int64(c.cost())
-		switch {
-		case p.macros.pageWork > maxPageWork:
-			p.fail(page.TooLarge(maxPageWork>>20, "MiB of macros to run on one page"))
-		case p.macros.jobWork > maxJobWork:
-			p.fail(page.TooLarge(maxJobWork>>30, "GiB of macros to run"))
-		}
+		p.countWork(c.cost())
+		p.fail(p.ctx.Err()) // macros can run long without a read or a page
 		if p.err != nil {
 			break
 		}
 		p.obey(c)
 	}
 	p.macros.depth--
+}
+
+// countWork holds any macro that is running to the limits.
+func (p *printer) countWork(work int) {
+	if p.macros.depth == 0 {
+		return
+	}
+	p.macros.pageWork += work
+	p.macros.jobWork += int64(work)
+	switch {
+	case p.macros.pageWork > maxPageWork:
+		p.fail(page.TooLarge(maxPageWork>>20, "MiB of macros to run on one page"))
+	case p.macros.jobWork > maxJobWork:
+		p.fail(page.TooLarge(maxJobWork>>30, "GiB of macros to run"))
+	}
 }
 
 // call runs a macro, and puts back all but the cursor.

@@ -4,6 +4,7 @@ package pcl
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"math"
 
@@ -48,6 +49,7 @@ type printer struct {
 	switches, panel panel
 	ownSymbols      *symbolSet // the code page's, which the printer's panel stands for
 	scanner         scanner
+	ctx             context.Context
 	tray            page.Tray
 	err             error
 
@@ -72,9 +74,9 @@ type printer struct {
 }
 
 // Print reads a job to its end.
-func Print(tray page.Tray, job io.Reader, switches page.Switches) error {
+func Print(ctx context.Context, tray page.Tray, job io.Reader, switches page.Switches) error {
 	p := &printer{
-		tray: tray, sheet: &page.Page{}, scanner: scanner{in: bufio.NewReader(&page.Source{Job: job})},
+		ctx: ctx, tray: tray, sheet: &page.Page{}, scanner: scanner{in: bufio.NewReader(&page.Source{Job: job})},
 		switches: panel{paper: paperOf(switches.Paper), lines: switches.Lines}, ownSymbols: codePageSet(switches.CodePage),
 	}
 	p.enterLanguage()

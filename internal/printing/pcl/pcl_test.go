@@ -1,6 +1,7 @@
 package pcl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +16,7 @@ import (
 // try prints a job in which ~ stands for ESC.
 func try(job string, switches page.Switches) (*pagetest.Tray, error) {
 	tray := &pagetest.Tray{}
-	return tray, Print(tray, iotest.HalfReader(strings.NewReader(strings.ReplaceAll(job, "~", "\x1b"))), switches)
+	return tray, Print(context.Background(), tray, iotest.HalfReader(strings.NewReader(strings.ReplaceAll(job, "~", "\x1b"))), switches)
 }
 
 func printed(t *testing.T, job string) *pagetest.Tray {
@@ -250,7 +251,11 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	var macros strings.Builder
+	var macros, fonts strings.Builder
+	for id := range maxDownloads {
+		fmt.Fprintf(&fonts, "~*c%dd6F", id)
+	}
+	choices := "~&f0X~(s" + strings.Repeat("0b", 999) + "0B~&f1X" + strings.Repeat("~&f2X", 100)
 	for id := range maxDownloads + 1 {
 		fmt.Fprintf(&macros, "~&f%dy0x1X", id)
 	}
@@ -260,16 +265,26 @@ func TestLimits(t *testing.T) {
 		"~&f0X" + strings.Repeat("~9", 300e3): "over 16 MiB of fonts",
 		softFontJob("\x00") + "~(s16W\x04\x00\x0e\x02\x00\x00\x00\x00\x00\x00\x7f\xff\x7f\xff\x00\x00": "over 16 MiB of fonts",
 		"~&f0X" + strings.Repeat("~&f2X", 999) + "~&f1x2X":                                             "macros to run on one page",
-		"~*t600R" + strings.Repeat(tallBlock, 20):                                                      "text and graphics on one page",
-		strings.Repeat("a\r", 300e3):                                                                   "",
-		strings.Repeat("ab\r", 300e3):                                                                  "text and graphics on one page",
+		choices:                  "",
+		fonts.String() + choices: "macros to run on one page",
+		"~*t600R" + strings.Repeat(tallBlock, 20): "text and graphics on one page",
+		strings.Repeat("a\r", 300e3):              "",
+		strings.Repeat("ab\r", 300e3):             "text and graphics on one page",
 	} {
 		if _, err := try(job, page.Switches{}); !strings.Contains(fmt.Sprint(err), want) || (err == nil) != (want == "") {
 			t.Errorf("%.40q: got %v", job, err)
 		}
 	}
-	if err := Print(&pagetest.Tray{}, iotest.TimeoutReader(strings.NewReader("\x1b*b9Wabc")), page.Switches{}); !errors.Is(err, iotest.ErrTimeout) {
+	if err := Print(t.Context(), &pagetest.Tray{}, iotest.TimeoutReader(strings.NewReader("\x1b*b9Wabc")), page.Switches{}); !errors.Is(err, iotest.ErrTimeout) {
 		t.Errorf("a failed read gave %v", err)
+	}
+}
+
+func TestAMacroEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := Print(ctx, &pagetest.Tray{}, strings.NewReader("\x1b&f0X\x1b9\x1b&f1x2X"), page.Switches{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 
