@@ -153,6 +153,26 @@ func (p *Page) last() Mark {
 	return p.Marks[len(p.Marks)-1]
 }
 
+// Turn takes the marks along as the page's top left goes to another corner.
+func (p *Page) Turn(corner Place) {
+	turn := func(places ...*Place) {
+		for _, at := range places {
+			moved := corner.Moved(at.X, at.Y)
+			*at = Place{moved.X, moved.Y, (at.Turn + corner.Turn) & 3}
+		}
+	}
+	for _, mark := range p.Marks {
+		switch m := mark.(type) {
+		case *Text:
+			turn(&m.Place, &m.Ink.Origin)
+		case *Fill:
+			turn(&m.Place, &m.Ink.Origin)
+		case *Image:
+			turn(&m.Place, &m.Ink.Origin)
+		}
+	}
+}
+
 // Fill adds a rectangle, unless it is empty.
 func (p *Page) Fill(at Place, size Size, ink Ink) {
 	if size.Width > 0 && size.Height > 0 {

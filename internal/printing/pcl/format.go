@@ -67,9 +67,11 @@ func (p *printer) size() page.Size {
 }
 
 // corner is where on the upright logical page the print direction has its top left.
-func (p *printer) corner() page.Place {
-	size := p.uprightSize()
-	return [4]page.Place{{}, {Y: size.Height, Turn: 1}, {X: size.Width, Y: size.Height, Turn: 2}, {X: size.Width, Turn: 3}}[p.direction]
+func (p *printer) corner() page.Place { return cornerOf(p.uprightSize(), p.direction) }
+
+// cornerOf returns the top left of a rectangle as it is seen by what is turned on it.
+func cornerOf(size page.Size, turns int) page.Place {
+	return [4]page.Place{{}, {Y: size.Height, Turn: 1}, {X: size.Width, Y: size.Height, Turn: 2}, {X: size.Width, Turn: 3}}[turns&3]
 }
 
 // onSheet returns where a point of the logical page is on the sheet.
@@ -141,6 +143,16 @@ func (p *printer) setFormat(sheet paper, orientation int) {
 		p.resetSpacing()
 	}
 	p.resetPage()
+}
+
+// reorient changes the orientation within a page, whose marks stay where they are on the paper.
+func (p *printer) reorient(orientation int) {
+	turns := p.orientation - orientation
+	if turns == 0 {
+		return
+	}
+	p.orientation, p.textEnd = orientation, 0
+	p.sheet.Turn(cornerOf(p.sheetSize(), turns))
 }
 
 func (p *printer) resetSpacing() {

@@ -109,18 +109,24 @@ func (p *printer) countWork(work int) {
 	}
 }
 
-// call runs a macro, and puts back all but the cursor.
+// call runs a macro, and puts back all but the cursor. A page that the macro has
+// begun goes on, so it keeps its paper, and its marks lie as they do on that.
 func (p *printer) call(id int) {
 	saved := p.environment
 	p.run(id)
+	p.endUnderline()
+	switch {
+	case len(p.sheet.Marks) > 0:
+		saved.paper = p.paper
+		p.reorient(saved.orientation)
+	case saved.paper != p.paper || saved.orientation != p.orientation:
+		p.setFormat(saved.paper, saved.orientation)
+	}
 	p.restore(saved)
 }
 
 func (p *printer) restore(saved environment) {
 	p.endUnderline()
-	if saved.paper != p.paper || saved.orientation != p.orientation {
-		p.setFormat(saved.paper, saved.orientation)
-	}
 	cursor := p.corner().Moved(p.x, p.y)
 	p.environment, p.plotter, p.graphics = saved, nil, nil
 	p.moveToUpright(cursor)

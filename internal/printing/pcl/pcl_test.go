@@ -116,6 +116,8 @@ func TestPages(t *testing.T) {
 		"landscape":              {job: "~&l1O" + lines(46), want: []int{45, 1}, sheet: page.Inches(11, 8.5)},
 		"PJL outlasts a reset":   {job: pjl + "@PJL ENTER LANGUAGE=PCL\n~Ex", want: []int{1}, sheet: page.Millimetres(297, 210)},
 		"but not an exit":        {job: pjl + "~%-12345Xx", want: []int{1}, sheet: page.Letter},
+		"a called form's paper":  {job: "~&f0X~&l26Ax~&f1x3X~&a5Rx", want: []int{2}, sheet: page.A4},
+		"its orientation":        {job: "~&f0X~&l1Ox~&f1x3X~&a5Rx", want: []int{2}, sheet: page.Letter},
 		"80 columns on A4":       {job: "~&l26A" + strings.Repeat("x", 80), want: []int{80}, sheet: page.A4},
 		"a wide line is not cut": {job: strings.Repeat("x", 132), want: []int{132}, sheet: page.Inches(11, 8.5), shrunk: true},
 		"but at a margin it is":  {job: "~&a9M" + strings.Repeat("x", 132), want: []int{10}, sheet: page.Letter},
@@ -199,6 +201,12 @@ func TestMacros(t *testing.T) {
 	}
 	if got, _ := printed(t, head+"~&f4X~(s3B~*p500x500Ya").Find('H'); got.X != 75*dot || got.Font.Face != typeface.Mono[0] {
 		t.Errorf("the overlay does not start from the defaults: %+v", got)
+	}
+	if got, _ := printed(t, "~&f0X~&l1O~*p0x0YH~&f1x3Xa").Find('H'); got.Place != (page.Place{X: 150 * dot, Y: 3240 * dot, Turn: 1}) {
+		t.Errorf("a called form in landscape is at %+v", got.Place)
+	}
+	if got := printed(t, "~&f0X~&l81a1OH\f~&f1x3Xa"); got.Pages[1].Size != page.Letter {
+		t.Errorf("after a called envelope, the sheet is %v", got.Pages[1].Size)
 	}
 }
 
