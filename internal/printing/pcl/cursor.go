@@ -3,10 +3,29 @@ package pcl
 // maxStack is how many positions a LaserJet can push.
 const maxStack = 20
 
-// moveTo keeps the cursor on the logical page.
+// moveTo keeps the cursor on the logical page, since jobs find its edge by a move that is too long.
 func (p *printer) moveTo(x, y int) {
-	size := p.size()
-	p.x, p.y = min(max(x, 0), size.Width), min(max(y, 0), size.Height)
+	edge := p.size().Width
+	p.x, p.overshoot = min(max(x, 0), edge), max(x-edge, 0)
+	p.moveToY(y)
+}
+
+func (p *printer) moveToY(y int) { p.y = min(max(y, 0), p.size().Height) }
+
+// aim returns how far right the cursor would be, had the page's edge not stopped it.
+func (p *printer) aim() int {
+	if p.x == p.size().Width {
+		return p.x + p.overshoot
+	}
+	return p.x
+}
+
+// runOn takes the cursor to its aim, so that the columns of a wide report stay apart.
+func (p *printer) runOn() {
+	if p.overshoot > 0 {
+		p.x = max(min(p.aim(), p.lineEnd()), p.x)
+		p.overshoot = 0
+	}
 }
 
 // cursorCommand obeys a command that moves the cursor.
@@ -36,10 +55,17 @@ func (p *printer) cursorCommand(c command) bool {
 
 func (p *printer) moveAcross(c command, unit int) {
 	from, x := p.x, c.length(unit)
-	if c.relative {
+	switch {
+	case c.relative && x < 0:
 		x += p.x
+	case c.relative:
+		x += p.aim()
 	}
 	p.moveTo(x, p.y)
+	// Among text that has run on, a step leads to more of it and not to the edge.
+	if c.relative && from > p.size().Width && x <= widestLine {
+		p.runOn()
+	}
 	p.underlineFrom(from)
 }
 
@@ -47,7 +73,7 @@ func (p *printer) moveDown(c command, unit, origin int) {
 	if c.relative {
 		origin = p.y
 	}
-	p.moveTo(p.x, origin+c.length(unit))
+	p.moveToY(origin + c.length(unit))
 }
 
 // moveByRows is the only move that can pass on to the next page.
@@ -58,14 +84,14 @@ func (p *printer) moveByRows(c command) {
 		return
 	}
 	p.eject()
-	p.moveTo(p.x, over)
+	p.moveToY(over)
 }
 
 func (p *printer) pushOrPop(action int) {
 	const push, pop = 0, 1
 	switch last := len(p.stack) - 1; {
 	case action == push && len(p.stack) < maxStack:
-		p.stack = append(p.stack, p.corner().Moved(p.x, p.y))
+		p.stack = append(p.stack, p.corner().Moved(p.aim(), p.y))
 	case action == pop && last >= 0:
 		p.moveToUpright(p.stack[last])
 		p.stack = p.stack[:last]

@@ -127,7 +127,7 @@ func (p *printer) call(id int) {
 
 func (p *printer) restore(saved environment) {
 	p.endUnderline()
-	cursor := p.corner().Moved(p.x, p.y)
+	cursor := p.corner().Moved(p.aim(), p.y)
 	p.environment, p.plotter, p.graphics = saved, nil, nil
 	p.moveToUpright(cursor)
 }
@@ -137,10 +137,12 @@ func (p *printer) runOverlay() {
 	if !p.macros.hasOverlay {
 		return
 	}
-	saved, x, y, depth, stack := p.environment, p.x, p.y, p.macros.depth, p.stack
+	saved, depth, stack := p.environment, p.macros.depth, p.stack
+	x, y, overshoot := p.x, p.y, p.overshoot
 	p.setDefaults(p.format)
 	p.macros.inOverlay, p.macros.depth, p.stack = true, 0, nil
 	p.run(p.macros.overlay)
 	p.restore(saved)
-	p.macros.inOverlay, p.macros.depth, p.stack, p.x, p.y = false, depth, stack, x, y
+	p.macros.inOverlay, p.macros.depth, p.stack = false, depth, stack
+	p.x, p.y, p.overshoot = x, y, overshoot
 }

@@ -59,6 +59,7 @@ type printer struct {
 	textEnd    int  // how far right on the sheet text reaches
 
 	x, y       int // the cursor, on the logical page as the print direction sees it
+	overshoot  int // how far past the right edge the latest move was aimed
 	lastWidth  int // of a character, for a backspace
 	stack      []page.Place
 	underlined span

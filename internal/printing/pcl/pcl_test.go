@@ -43,6 +43,9 @@ func TestCommandsPlaceText(t *testing.T) {
 		"~&a90P~*p100x200YX": "275,3200", "~&a180P~*p100x200YX": "2375,2950", "~*p100x200Y~&a270P~&a0PX": "175,350",
 		"~&f1y0X~*p+30X~&f1X~&f2X~&f3XX": "135,187.5", "~&f1y0X~&k6H~&f1X~&f2XaX": "90,187.5", "~&f1y0X~&k6H~&f1X~&f3XaX": "105,187.5",
 		"~*t300R~*r1A~*b9Y~*b1W\x00~*rBX": "75,197.5", "~*t150R~*r20T~*r1A~*b1W\x00~*rBX": "75,227.5",
+		"~&a90Ca~&a105CX": "3225,187.5", "~&a90c+5c1RX": "2925,237.5", "~&a90Cab~&a1RX": "2835,237.5", "~&a90Cab~&a-1c-1CX": "2775,187.5",
+		"~&a90C~&f0S\r~&f1SX": "2775,187.5", "~&a90C\r" + strings.Repeat("\t", 10) + "X": "2475,187.5",
+		"~*p9999x-300XX": "2175,187.5", "~*p2500X\b\bX": "2415,187.5", "~&a90Ca~*p+9999x-300XX": "2175,187.5",
 		"~*p300\nX": "75,237.5", "~&z1q2Z~*p 30XX": "105,187.5",
 	} {
 		got, _ := printed(t, job).Find('X')
@@ -142,6 +145,7 @@ func TestRulesAndRasters(t *testing.T) {
 		"~*c30a4b0P":                              "fill 100,250 30x4",
 		"~*c720h1v0P":                             "fill 100,250 300x0.5",
 		"~*c9999a9999b0P":                         "fill 100,250 2375x3050",
+		"~&dD~*p9999X~&d@":                        "fill 100,255 2375x3",
 		"~&dDa b~(s3Bc~*p+10X~&d@d":               "fill 100,255 120x3; fill 220,255 10x3",
 		start + "~*b2W\xf0\x01~*b0W~*b1W\x80":     "dots 100,250 1x1 [f001  80]",
 		"~*r0A~*b1W\x80":                          "dots 75,250 4x4 [80]",
@@ -246,7 +250,7 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		softFontJob("\x0f") + "~(1X":                        "scalable font",
 		"~(4X":                                              "font that the job did not bring", "~&f3y2X": "macro", "~&f3y4X": "macro", "~(0Y": "symbol set 0Y",
 		"~*c9a9b3g4P": "pattern", "~*b9m1Wa": "compression mode", "~*r-3U~*b1Va~*b1Wa": "color",
-		strings.Repeat(" ", 254) + "\x00" + "~&k99H": "over 25 inches",
+		strings.Repeat(" ", 254) + "\x00" + "~&k99H": "over 25 inches", "~&a300Cb": "over 25 inches",
 	} {
 		got := printed(t, "b"+job+"\rb"[strings.Count(job, "99H"):])
 		if !strings.Contains(got.LeftOut, want) || (got.LeftOut == "") != (want == "") || strings.Trim(got.Text(), "b|") != "" {

@@ -57,6 +57,7 @@ func (p *printer) returnIf(mode int) {
 }
 
 func (p *printer) tab() {
+	p.runOn()
 	from, step := p.x, 8*p.columnWidth
 	switch {
 	case p.x < p.margins.left:
@@ -86,6 +87,7 @@ func (p *printer) print(code byte) {
 	if font.proportional && !char.blank {
 		width = p.inUnits(char.width)
 	}
+	p.runOn()
 	if p.wraps && p.x+width > p.lineEnd() {
 		p.x = p.margins.left
 		p.feed(p.lineHeight)
