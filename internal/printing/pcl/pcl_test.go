@@ -83,7 +83,7 @@ func TestFontChoice(t *testing.T) {
 
 func TestSymbolSets(t *testing.T) {
 	for job, want := range map[string]string{
-		"\xc9\x81\x12\x15\x1a": "╔ü§", "~(10U\x03\x9b\x1a": "♥¢", "~(12U\x9b": "ø", "~(8U\xcf\xde\xfe": "üß±", "~(19U\x80\x93": "€“", "~(0N\xe9\x93": "é",
+		"\xc9\x81\x12\x15\x1a": "╔ü§", "\x10a\x11\x14\x18": "►a◄", "~(10U\x03\x9b\x1a": "♥¢", "~(12U\x9b": "ø", "~(8U\xcf\xde\xfe": "üß±", "~(19U\x80\x93": "€“", "~(0N\xe9\x93": "é",
 		"~(1G[{": "Ää", "~(7J\xad": "ﬁ", "~(6JM\xab": "—ﬀ", "~(8Ma": "α", "~(11U\x9b\xaf": "ø¤", "~(9T\x8d\xa7": "ığ", "~(10U~&p2X\r\f": "♪♀",
 		"~%-12345X@PJL SET LPARM:PCL SYMSET = PC850\r\n\x9b": "ø",
 	} {

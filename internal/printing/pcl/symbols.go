@@ -33,11 +33,13 @@ func (p *printer) symbolsOf(id symbolSetID) *symbolSet {
 	return symbolSets[id]
 }
 
-// codePageSet is the printer's own set. Of the pictures for control codes it has only the section
-// sign, since a job that names no set may have codes that were meant for an Epson.
+// codePageSet is the printer's own set. It lacks the pictures of three control codes, since a job
+// that names no set may have them from an Epson's setup string.
 func codePageSet(p codepage.Page) *symbolSet {
+	const endCondensed, endWide, cancelLine = 0x12, 0x14, 0x18
 	set := decoded(p.Rune)
-	set[0x15] = '§'
+	copy(set[1:], codepage.Pictures[1:])
+	set[endCondensed], set[endWide], set[cancelLine] = 0, 0, 0
 	return set
 }
 
