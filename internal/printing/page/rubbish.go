@@ -5,7 +5,7 @@ import "math/bits"
 const errRubbish = Unprintable("it is not text, nor in any printer's language that ncpd knows (choose an Epson or LaserJet driver in the program)")
 
 // A Census tells a job from bytes that would print as pages of rubbish. It counts
-// characters and strays, which are control codes that the printer does not obey.
+// characters and strays, which are control codes that mean nothing to the printer, or only a picture.
 type Census struct {
 	Characters int
 	strays     int

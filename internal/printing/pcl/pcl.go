@@ -52,6 +52,7 @@ type printer struct {
 	ctx             context.Context
 	tray            page.Tray
 	err             error
+	census          page.Census
 
 	sheet      *page.Page
 	printed    bool // any page has had marks
@@ -95,6 +96,7 @@ func Print(ctx context.Context, tray page.Tray, job io.Reader, switches page.Swi
 }
 
 func (p *printer) end() error {
+	p.fail(p.census.Check(false))
 	p.ejectIfMarked()
 	if !p.printed && p.softFonts.size+p.patterns.size+p.macros.size > 0 {
 		p.tray.LeaveOut("fonts or macros for later jobs, which are not kept (have the program send them with each job)")

@@ -262,6 +262,19 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 	}
 }
 
+func TestRubbishIsRefused(t *testing.T) {
+	chart := strings.Repeat("\x01\x02\x03\x04\x05\x06\x10\x11\x16 abc\r\n", 20)
+	for job, refused := range map[string]bool{
+		"~%-12345X@PJL\r\n" + chart:         true,
+		"~(10U" + chart:                     false,
+		strings.Repeat("\x10 Item\r\n", 20): false,
+	} {
+		if _, err := try(job, page.Switches{}); (err != nil) != refused {
+			t.Errorf("%.40q: got %v", job, err)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	var macros, fonts strings.Builder
 	for id := range maxDownloads {

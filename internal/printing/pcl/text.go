@@ -42,11 +42,23 @@ func (p *printer) text(text []byte) {
 			p.shift(0)
 		case 0, '\a', '\v':
 		default:
+			font := &p.fonts[p.shifted]
+			p.count(font, b)
 			// To DOS, Ctrl-Z is the end of a file and not an arrow.
-			if font := &p.fonts[p.shifted]; font.prints(b) && (b != ctrlZ || font.soft != nil) {
+			if font.prints(b) && (b != ctrlZ || font.soft != nil) {
 				p.print(b)
 			}
 		}
+	}
+}
+
+// count takes a control code for a stray, unless the job has asked for a font that prints it.
+func (p *printer) count(f *font, code byte) {
+	asked := f.soft != nil || f.asked.symbolSet != 0
+	if code >= ' ' || asked && f.prints(code) {
+		p.census.Characters++
+	} else {
+		p.census.AddStray(code)
 	}
 }
 
