@@ -65,17 +65,23 @@ func (j *job) pdfOptions() convert.Options {
 // writePDF returns what the PDF lacks.
 func (j *job) writePDF(ctx context.Context, w io.Writer, d document, options convert.Options) (leftOut string, err error) {
 	w = progressWriter{w, &j.progress}
-	switch {
-	case j.settings.draws(d.Language):
+	if j.settings.draws(d.Language) {
 		if err := convert.CheckStart(j.content); err != nil {
 			return "", err
 		}
 		return convert.ToPDF(ctx, w, d.Language, func() io.Reader { return j.read(ctx, d) }, options)
+	}
+	if d.Language == convert.PCL { // its PJL and resets are a part of it
+		return "", j.runConverter(ctx, w, d)
+	}
+	content, err := convert.Bare(j.content)
+	if err != nil {
+		return "", err
+	}
+	d.open = func() io.Reader { return io.NewSectionReader(content, 0, content.Size()) }
+	switch {
 	case d.Language == convert.PDF:
-		bare, err := convert.BarePDF(j.content)
-		if err == nil {
-			_, err = io.Copy(w, j.read(ctx, document{d.Language, func() io.Reader { return bare }}))
-		}
+		_, err = io.Copy(w, j.read(ctx, d))
 		return "", err
 	case j.settings.Converter == "":
 		return "", page.Unprintable("it is PostScript, which is a program and runs only if you allow it (give --converter gs)")

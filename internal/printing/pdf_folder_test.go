@@ -102,7 +102,10 @@ func TestAPDFIsKeptOnceAndWithoutItsPJL(t *testing.T) {
 func TestGhostscriptGetsPostScriptAndNotPCL(t *testing.T) {
 	tool(t, "gs")
 	for _, converter := range []string{"gs", "gs -q -dSAFER -sstdout=%stderr -sDEVICE=pdfwrite -o - -"} {
-		for _, content := range []string{pclJob, postScriptJob, "\x04" + postScriptJob + "\x04", "\x1b%-12345X@PJL ENTER LANGUAGE=POSTSCRIPT\r\n" + postScriptJob + "\x1b%-12345X"} {
+		for _, content := range []string{
+			pclJob, postScriptJob, "\x04" + postScriptJob + "\x04", "\x01M" + postScriptJob, "\ufeff" + postScriptJob,
+			"\x1bE\x1b%-12345X@PJL ENTER LANGUAGE=POSTSCRIPT\r\n" + postScriptJob + "\x1b%-12345X\x1bE",
+		} {
 			dir := t.TempDir()
 			o, queue := serve(t, Settings{Output: "pdf:" + dir, Converter: converter, Paper: "legal"})
 			o.printed(o.submit(queue, content))

@@ -197,7 +197,7 @@ func FuzzConvert(f *testing.F) {
 	}
 	f.Add("\x1b%-12345X@PJL ENTER LANGUAGE=PDF\n%PDF-%%EOF\x1b%-12345X")
 	f.Fuzz(func(t *testing.T, job string) {
-		if _, err := BarePDF(io.NewSectionReader(strings.NewReader(job), 0, int64(len(job)))); err != nil {
+		if _, err := Bare(io.NewSectionReader(strings.NewReader(job), 0, int64(len(job)))); err != nil {
 			t.Fatal(err)
 		}
 		var pdf bytes.Buffer
