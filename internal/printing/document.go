@@ -35,6 +35,7 @@ func fixedDocument(l convert.Language, content string) document {
 // documents returns what to print for the job. Text and PCL make one document
 // with their banner and copies. PostScript and PDF cannot be joined, so each
 // part is a document. For a PDF folder, a job that ncpd does not draw itself goes just as it came.
+// It draws the banner apart.
 func (j *job) documents(ctx context.Context, toPDF bool) ([]document, error) {
 	language, err := convert.Detect(j.read(ctx, j.original(convert.Text)))
 	tail, tailErr := io.ReadAll(io.NewSectionReader(j.content, max(j.content.Size()-tailSize, 0), tailSize))
@@ -46,9 +47,9 @@ func (j *job) documents(ctx context.Context, toPDF bool) ([]document, error) {
 	case toPDF && !j.settings.draws(language):
 		return []document{original}, nil
 	case original.Language == convert.Text:
-		return []document{j.join(original, len(tail) == 0 || textEjected.Match(tail))}, nil
+		return []document{j.join(original, j.banner && !toPDF, len(tail) == 0 || textEjected.Match(tail))}, nil
 	case original.Language == convert.PCL:
-		return []document{j.join(original, pclEjected.Match(tail))}, nil
+		return []document{j.join(original, j.banner && !toPDF, pclEjected.Match(tail))}, nil
 	}
 	documents := slices.Repeat([]document{original}, j.copies)
 	if !j.banner {
@@ -63,12 +64,12 @@ func (j *job) original(l convert.Language) document {
 }
 
 // join makes one document of the banner and the copies.
-func (j *job) join(original document, ejected bool) document {
+func (j *job) join(original document, withBanner, ejected bool) document {
 	var banner, ending string
-	if j.banner {
+	if withBanner {
 		banner = j.textBanner()
 	}
-	if j.banner && original.Language == convert.PCL {
+	if withBanner && original.Language == convert.PCL {
 		banner = "\x1bE" + banner // so that a printer which guesses the language guesses PCL
 	}
 	if j.formFeed && !ejected {

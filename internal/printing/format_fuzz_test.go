@@ -38,9 +38,9 @@ func FuzzFormat(f *testing.F) {
 		if controls := strings.NewReplacer("\r", "", "\n", "").Replace(strings.TrimSuffix(banner, "\f")) + j.notice(); controls != withoutControls(controls) {
 			t.Fatalf("control characters in %q or %q", banner, j.notice())
 		}
-		j.copies, j.banner = min(j.copies, 3), false
+		j.copies = min(j.copies, 3)
 		language, _ := convert.Detect(bytes.NewReader(content))
-		printed, err := io.ReadAll(j.join(document{language, func() io.Reader { return bytes.NewReader(content) }}, true).open())
+		printed, err := io.ReadAll(j.join(document{language, func() io.Reader { return bytes.NewReader(content) }}, false, true).open())
 		want := bytes.Repeat(content, j.copies)
 		if j.expandTabs {
 			blanks := strings.NewReplacer("\t", "", " ", "")

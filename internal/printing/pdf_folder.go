@@ -31,8 +31,12 @@ func (f pdfFolder) send(ctx context.Context, j *job, d document) error {
 	}
 	j.progress.waiting.Store(false)
 
+	options := j.pdfOptions()
+	if j.banner {
+		options.Banner = j.textBanner()
+	}
 	_, err := f.raw.write(ctx, j, convert.PDF.Extension, func(w io.Writer) error {
-		leftOut, err := j.writePDF(ctx, w, d, j.pdfOptions())
+		leftOut, err := j.writePDF(ctx, w, d, options)
 		if err != nil || leftOut == "" {
 			return err
 		}

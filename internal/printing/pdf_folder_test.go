@@ -51,6 +51,22 @@ func TestPCLGetsItsBannerAndCopies(t *testing.T) {
 	equal(t, "copies", strings.Count(poppler(t, "pdftotext", dir, "-"), "Dear Ann"), 2)
 }
 
+func TestABannerDoesNotAlterHowAJobIsRead(t *testing.T) {
+	for content, want := range map[string]string{
+		"one\rtwo\rthree\rfour\r": "one\ntwo\nthree\nfour\n\f",
+		"\r\fHello\r\n\f":         "Hello\n\f",
+		"\ufeffé":                 "é\n\f",
+		"":                        "",
+	} {
+		dir := t.TempDir()
+		o, queue := serve(t, Settings{Output: "pdf:" + dir})
+		o.printed(o.submit(queue, content, record(ncp.PrintRecord{Flags: ncp.PrintBanner, BannerUser: "ANN"})))
+		banner, rest, _ := strings.Cut(poppler(t, "pdftotext", dir, "-layout", "-"), "\f")
+		contains(t, banner, "ANN")
+		equal(t, "after the banner", rest, want)
+	}
+}
+
 func TestTheQueuesSwitchesOverrideTheClientsUsualRecord(t *testing.T) {
 	dir := t.TempDir()
 	o, queue := serve(t, Settings{Output: "pdf:" + dir, Lines: 72, Pins: 24})
@@ -63,6 +79,8 @@ func TestWhatIsLeftOutIsSaidAndTheOriginalKept(t *testing.T) {
 		{"\x1bEChart\x1b%0BIN;PD100,100;\x1b%0A", ".pcl", "the PDF lacks drawings in HP-GL/2"},
 		{"\ufeff東京", ".prn", "the PDF lacks characters that ncpd's fonts lack"},
 		{") HP-PCL XL;2;0\n", ".pcl", "there is no PDF, because it is in PCL XL"},
+		{"\x1b%-12345X@PJL ENTER LANGUAGE=HPGL2\nIN;\x1b%-12345X", ".pcl", "there is no PDF, because all that it has is a part in HP-GL/2"},
+		{"\x1b&f1y0XHEAD\x1b&f1x10X", ".pcl", "there is no PDF, because all that it has is fonts or macros for later jobs"},
 		{postScriptJob, ".ps", "there is no PDF, because it is PostScript, which is a program and runs only if you allow it (give --converter gs)"},
 		{"PK\x03\x04text", ".prn", "there is no PDF, because it is a zip archive"},
 		{strings.Repeat("a\x01\x02\x03\x04\x05\x06\x10\x16", 999), ".prn", "there is no PDF, because it is not text"},
@@ -72,7 +90,7 @@ func TestWhatIsLeftOutIsSaidAndTheOriginalKept(t *testing.T) {
 		var log bytes.Buffer
 		var told string
 		o.config.Log, o.config.Tell = slog.New(slog.NewTextHandler(&log, nil)), func(_ ncp.ObjectID, text string) { told = text }
-		id := o.submit(o.queue("LASER", Settings{Output: "pdf:" + dir}), c.content, record(ncp.PrintRecord{Copies: 2, Flags: ncp.PrintNotify}))
+		id := o.submit(o.queue("LASER", Settings{Output: "pdf:" + dir}), c.content, record(ncp.PrintRecord{Copies: 2, Flags: ncp.PrintNotify | ncp.PrintBanner}))
 		o.start()
 		contains(t, o.attempt(id), c.why, "the original is kept as "+firstReport+c.extension)
 		o.close()

@@ -27,6 +27,8 @@ const (
 // Options are what a job is printed with.
 type Options struct {
 	escp.Options
+	// Banner is plain text for a page in front. It is printed as a job of its own, so it cannot alter how the job is read.
+	Banner  string
 	Title   string
 	Created time.Time
 	// Explain adds a page that says what is left out, if anything is.
@@ -37,29 +39,32 @@ type Options struct {
 // of the pages, in words, or "". An error that lies with the job is a page.Unprintable.
 func ToPDF(ctx context.Context, w io.Writer, language Language, open func() io.Reader, options Options) (leftOut string, err error) {
 	t := &tray{ctx: ctx, document: pdf.New(w)}
-	limited := func() io.Reader { return &input{ctx: ctx, job: open()} }
-	if language == PCL {
-		err = pcl.Print(ctx, t, limited(), options.Switches)
-	} else {
-		err = escp.Print(t, limited, options.Options)
+	if options.Banner != "" {
+		if err := t.print(language, opener(options.Banner), options.Options); err != nil {
+			return "", err
+		}
 	}
-	if err != nil {
+	if err := t.print(language, open, options.Options); err != nil {
 		return "", err
 	}
 	if lacked := t.document.Lacked(); lacked != "" {
 		t.LeaveOut("characters that ncpd's fonts lack, such as " + lacked)
 	}
 	leftOut = strings.Join(t.leftOut, "; ")
-	switch empty := t.document.Pages() == 0; {
-	case empty && leftOut != "":
+	switch {
+	case !t.marked && leftOut != "":
 		return "", page.Unprintable("all that it has is " + leftOut)
-	case empty:
+	case t.document.Pages() == 0:
 		err = t.document.Add(&page.Page{Size: cmp.Or(options.Paper, page.Letter)})
 	case leftOut != "" && options.Explain:
 		const justified = "\ufeff\x1ba3"
-		err = escp.Print(t, func() io.Reader { return strings.NewReader(justified + "\nThese pages lack " + leftOut + ".") }, escp.Options{})
+		err = t.print(Text, opener(justified+"\nThese pages lack "+leftOut+"."), escp.Options{})
 	}
 	return leftOut, cmp.Or(err, t.document.Close(options.Title, options.Created))
+}
+
+func opener(job string) func() io.Reader {
+	return func() io.Reader { return strings.NewReader(job) }
 }
 
 // An input is a job that ends at its limit, or when its context does.
@@ -81,17 +86,30 @@ func (in *input) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// A tray passes pages to a PDF. It drops the blank ones before the first mark and after the last.
+// A tray passes pages to a PDF. It drops the blank ones before a job's first mark and after its last.
 type tray struct {
 	ctx      context.Context
 	document *pdf.Document
-	count    int
-	blanks   page.Page // its copies are the blank pages since the last mark
 	leftOut  []string
+
+	// Of the job that is being printed:
+	count  int
+	marked bool
+	blanks page.Page // its copies are the blank pages since the last mark
+}
+
+// print adds the pages of one job.
+func (t *tray) print(language Language, open func() io.Reader, options escp.Options) error {
+	t.count, t.marked, t.blanks = 0, false, page.Page{}
+	limited := func() io.Reader { return &input{ctx: t.ctx, job: open()} }
+	if language == PCL {
+		return pcl.Print(t.ctx, t, limited(), options.Switches)
+	}
+	return escp.Print(t, limited, options)
 }
 
 func (t *tray) Add(p *page.Page) error {
-	if len(p.Marks) == 0 && t.document.Pages() > 0 {
+	if len(p.Marks) == 0 && t.marked {
 		t.blanks.Size, t.blanks.Copies = p.Size, t.blanks.Copies+1
 	}
 	if len(p.Marks) == 0 {
@@ -106,6 +124,7 @@ func (t *tray) Add(p *page.Page) error {
 		}
 		t.blanks.Copies = 0
 	}
+	t.marked = true
 	return t.document.Add(p)
 }
 

@@ -37,7 +37,6 @@ func (p *printer) control(code byte) {
 		p.verticalTab()
 	case '\f':
 		p.formFeed()
-		p.utf8 = p.in.accept(byteOrderMark) || p.utf8 // the job may follow a banner
 	case '\r':
 		p.returns++
 		p.carriageReturn()

@@ -93,7 +93,7 @@ func TestCharacters(t *testing.T) {
 		"\x1b(t\x03\x003\x1c\x00\x9e\x1bt3\x9e":                   "₧Ř",
 		"\x1b[T\x04\x00\x00\x00\x03\x52\x9b":                      "ø",
 		"\ufeff“Mu\u0308ller’s” и\u0306":                          "“Müller’s”й",
-		"a\f\ufeffé":                                              "a|é",
+		"\ufeffa\f\ufeffé":                                        "a|é",
 		"\x1b^\x15\x1b(^\x01\x00\x03":                             "§♥",
 		"\x1b\\\x03\x00\x03\r\x10":                                "♥♪►",
 		"\x1b_0\x1b\\\x02\x00a\n\x04":                             "a◙♦",
