@@ -134,14 +134,14 @@ func (p *printer) obey(c command) {
 	if c.name != "" && !isWithinLine(c.name) {
 		p.endUnderline()
 	}
-	switch {
-	case c.name == "":
+	switch c.name {
+	case "":
 		p.text(c.data)
-	case c.name == "&pX":
+	case "&pX":
 		for _, b := range c.data {
 			p.print(b)
 		}
-	case c.name == "%B":
+	case "%B":
 		p.plotter = &plotter{}
 	default:
 		p.dispatch(c)
