@@ -52,9 +52,14 @@ func Open(s *store.Store, serverName string) (*Bindery, error) {
 	}
 	err = b.Change(ncp.Supervisor, func(e Editor) error {
 		if b.count.Get(e.tx) == 0 {
-			return e.populate(cmp.Or(serverName, defaultServerName))
+			err = e.populate(cmp.Or(serverName, defaultServerName))
+		} else {
+			err = e.nameServer(serverName)
 		}
-		return e.nameServer(serverName)
+		if err != nil {
+			return err
+		}
+		return e.keepPrintServer()
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot name the server %q: %w", serverName, err)

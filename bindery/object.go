@@ -154,6 +154,9 @@ func (e Editor) Create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 	if !security.within(supervisor) {
 		return 0, ncp.ErrBadSecurity
 	}
+	if own, err := e.named(ref); err == nil && own.BuiltIn() && flags&dynamic == 0 {
+		return e.sharePrintServer(own, security)
+	}
 	id, err := e.create(ref, flags, security)
 	if err != nil || e.IsSupervisor() {
 		return id, err
@@ -166,15 +169,18 @@ func (e Editor) create(ref Ref, flags Flags, security Security) (ncp.ObjectID, e
 	if err := e.checkFree(ref); err != nil {
 		return 0, err
 	}
-	count, id := e.b.count.Get(e.tx), e.b.ids.Next(e.tx)
-	if count >= maxObjects || id >= uint64(firstLearnedID) {
+	id := e.b.ids.Next(e.tx)
+	if e.b.count.Get(e.tx) >= maxObjects || id >= uint64(printServerID) {
 		return 0, ncp.ErrNoMemory
 	}
-	o := &object{Object: Object{ID: ncp.ObjectID(id), Type: ref.Type, Name: ref.Name.String(), Flags: flags & dynamic, Security: security}}
-	e.b.count.Set(e.tx, count+1)
-	e.b.names.Set(e.tx, ref, o.ID)
-	e.save(o)
-	return o.ID, nil
+	e.add(ncp.ObjectID(id), ref, flags, security)
+	return ncp.ObjectID(id), nil
+}
+
+func (e Editor) add(id ncp.ObjectID, ref Ref, flags Flags, security Security) {
+	e.b.count.Set(e.tx, e.b.count.Get(e.tx)+1)
+	e.b.names.Set(e.tx, ref, id)
+	e.save(&object{Object: Object{ID: id, Type: ref.Type, Name: ref.Name.String(), Flags: flags & dynamic, Security: security}})
 }
 
 // SkipIDs keeps the object that this change creates next from getting one of the given IDs.
@@ -198,10 +204,10 @@ func (e Editor) checkFree(ref Ref) error {
 }
 
 // administered finds an object that its manager may rename or delete: not
-// SUPERVISOR, without whom nobody could repair the bindery, nor the server's.
+// SUPERVISOR, without whom nobody could repair the bindery, nor the server's two.
 func (e Editor) administered(ref Ref, refusal ncp.Code) (*object, error) {
 	o, err := e.visible(ref)
-	if err == nil && (!e.Manages(o.ID) || o.ID == ncp.Supervisor || o.ID == serverID) {
+	if err == nil && (!e.Manages(o.ID) || o.ID == ncp.Supervisor || o.ID == serverID || o.BuiltIn()) {
 		return nil, refusal
 	}
 	return o, err
@@ -213,7 +219,10 @@ func (e Editor) Rename(ref Ref, name Name) error {
 	if err != nil {
 		return err
 	}
-	return e.rename(o, name)
+	if err := e.rename(o, name); err != nil || ref.Type != ncp.TypePrintServer {
+		return err
+	}
+	return e.keepPrintServer()
 }
 
 func (e Editor) rename(o *object, name Name) error {
@@ -234,16 +243,23 @@ func (e Editor) Delete(ref Ref) error {
 	if err != nil {
 		return err
 	}
+	e.remove(o)
+	if ref.Type == ncp.TypePrintServer {
+		return e.keepPrintServer()
+	}
+	return nil
+}
+
+func (e Editor) remove(o *object) {
 	for _, hook := range e.b.onDelete {
 		hook(e.tx, o.describe())
 	}
 	e.b.objects.Delete(e.tx, o.ID)
-	e.b.names.Delete(e.tx, ref)
+	e.b.names.Delete(e.tx, o.Ref())
 	e.b.count.Set(e.tx, e.b.count.Get(e.tx)-1)
 	e.tx.OnPublish(func() { e.b.index.replace(o, nil) })
 	e.tx.Delete(objectBucket, store.Key(o.ID))
 	e.leaveAllSets(o.ID)
-	return nil
 }
 
 // SetSecurity changes who may see an object and who may add properties to it.

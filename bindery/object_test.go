@@ -12,7 +12,7 @@ import (
 
 func TestFirstRun(t *testing.T) {
 	f := newFixture(t)
-	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE", "BOB")
+	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE", "BOB", "OFFICE")
 	wantList(t, f.scan(0, ncp.AnyType, "*"), "OFFICE")
 	wantList(t, f.members(everyone(), GroupMembers), ncp.Supervisor, f.id(alice), f.id(bob))
 	for _, user := range []Ref{boss, alice} {
@@ -103,7 +103,7 @@ func TestOnlyStaticThingsSurviveAndIDsAreNeverReused(t *testing.T) {
 	})
 	last := f.id(thing)
 	f.reopen()
-	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE")
+	wantList(t, f.scan(ncp.Supervisor, ncp.AnyType, "*"), "SUPERVISOR", "EVERYONE", "OFFICE", "ALICE", "OFFICE")
 	wantList(t, f.properties(ncp.Supervisor, alice, "*"), GroupsImIn, SecurityEquals, "STAYS")
 	wantList(t, f.members(everyone(), GroupMembers), ncp.Supervisor, f.id(alice))
 	f.edit(func(e Editor) { f.want(errorOf(e.CreateUser(bob.Name)), nil) })

@@ -8,13 +8,14 @@ export NCPD_RECORD
 trap 'rm -rf "$NCPD_RECORD"' EXIT
 
 go test -count=1 ../internal/lab/realclients \
-	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
+	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NOVLIBPrintServerForTheRecord|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
 
 keep() { cp "$NCPD_RECORD/$1.pcap" "${2:-$1}.pcap"; }
 keep netx
 keep vlm
 keep novlib-on-netx
 keep novlib-on-vlm
+keep novlib-printers
 keep ncpfs
 keep TestFileCommands-NETX netx-files
 keep TestShellsOwnLockCalls-NETX netx-locks

@@ -3,7 +3,7 @@
 OUT ?= ../internal/dosfiles/programs
 WORK ?= ../bin/dos
 
-PROGRAMS = CAPTURE DBIPX ENDCAP LOGIN LOGOUT MAP NPRINT QLIST SETPASS SLIST WHOAMI
+PROGRAMS = CAPTURE DBIPX ENDCAP LOGIN LOGOUT MAP NPRINT QLIST SETPASS SLIST SPRINTER WHOAMI
 TESTS = SCRIPT VECTORS
 LIBRARY = $(patsubst %.c,$(WORK)/%.o,$(sort $(wildcard lib/*.c)))
 
@@ -18,7 +18,7 @@ $(WORK)/%.o: %.c $(wildcard lib/*.h)
 	@mkdir -p $(@D)
 	bcc -ansi -Md -O -I -Ilib -c -o $@ $<
 
-$(WORK)/start.o: lib/start.asm
+$(WORK)/%.o: %.asm
 	@mkdir -p $(@D)
 	nasm -f as86 -o $@ $<
 
@@ -37,9 +37,12 @@ $(WORK)/SEARCHED.COM: test/searched.asm
 link = ld86 -0 -d -T100 -o $@ $^ && chmod 644 $@
 lower = $(shell echo $(1) | tr A-Z a-z)
 
-.SECONDEXPANSION:
-$(OUT)/%.COM: $(WORK)/start.o $(WORK)/cmd/$$(call lower,$$*).o $(WORK)/lib.a
+$(OUT)/SPRINTER.COM: $(WORK)/lib/start.o $(WORK)/cmd/sprinter_resident.o $(WORK)/cmd/sprinter.o $(WORK)/lib.a
 	$(link)
 
-$(TESTS:%=$(WORK)/%.COM): $(WORK)/%.COM: $(WORK)/start.o $(WORK)/test/$$(call lower,$$*).o $(WORK)/lib.a
+.SECONDEXPANSION:
+$(OUT)/%.COM: $(WORK)/lib/start.o $(WORK)/cmd/$$(call lower,$$*).o $(WORK)/lib.a
+	$(link)
+
+$(TESTS:%=$(WORK)/%.COM): $(WORK)/%.COM: $(WORK)/lib/start.o $(WORK)/test/$$(call lower,$$*).o $(WORK)/lib.a
 	$(link)

@@ -44,6 +44,11 @@ func (r *Router) eachService(c *cable, kind uint16, f func(Service)) {
 	if isOurs(kind) && !c.port.withheld {
 		f(r.service)
 	}
+	for _, s := range r.others {
+		if (kind == s.Type || kind == ServiceAll) && !c.port.withheld {
+			f(s)
+		}
+	}
 	for key, known := range r.services.entries {
 		if kind != ServiceAll && kind != key.kind {
 			continue
@@ -61,6 +66,11 @@ func isOurs(kind uint16) bool { return kind == ServiceFileServer || kind == Serv
 func (r *Router) nearest(c *cable, kind uint16) (found Service, ok bool) {
 	if isOurs(kind) {
 		return r.service, !c.port.withheld
+	}
+	for _, s := range r.others {
+		if kind == s.Type && !c.port.withheld {
+			return s, true
+		}
 	}
 	found.Hops = Unreachable
 	for key, known := range r.services.entries {

@@ -44,6 +44,9 @@ type RouterConfig struct {
 	Ports    []Port
 	Log      *slog.Logger // nil logs nothing
 
+	// Others are the sockets of further services, by their SAP types. They go by the file server's name.
+	Others map[uint16]Socket
+
 	// NoNearestReplies leaves stations that ask for the nearest server to others.
 	NoNearestReplies bool
 	// Changed, if not nil, is called soon after a network number or the services

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +20,8 @@ import (
 // server to the handler of their socket, and forwards the rest.
 type Router struct {
 	internal         Network
-	service          Service // the file server
+	service          Service   // the file server
+	others           []Service // that it has
 	noNearestReplies bool
 	ports            []*port
 	cables           []*cable
@@ -82,6 +85,9 @@ func NewRouter(config RouterConfig) (*Router, error) {
 		neighbours:       make(map[party]neighbour),
 		conflicts:        make(map[conflictKey]conflict),
 		complaints:       budget{limit: maxComplaints, period: complaintInterval},
+	}
+	for _, kind := range slices.Sorted(maps.Keys(config.Others)) {
+		r.others = append(r.others, Service{kind, config.Name, Addr{config.Internal, InternalNode, config.Others[kind]}, internalHops})
 	}
 	for _, configured := range config.Ports {
 		r.addPort(configured)

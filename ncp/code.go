@@ -61,6 +61,14 @@ const (
 	ErrBadSemaphoreName  Code = 0xFE
 )
 
+// Codes of accounting.
+const (
+	ErrNoAccountRights Code = 0xC0 // also: accounting is off
+	ErrNoBalance       Code = 0xC1
+	ErrCreditLimit     Code = 0xC2 // a charge is made all the same, and a hold is not
+	ErrTooManyHolds    Code = 0xC3
+)
+
 // Codes of logging in and of changing a password.
 const (
 	ErrLockedOut         Code = 0xC5
@@ -154,6 +162,10 @@ var codeText = map[Code]string{
 	ErrBadDataStream:          "no such data stream",
 	ErrBadNameSpace:           "no such name space",
 	ErrRangeLocked:            "another station has locked that part of the file",
+	ErrNoAccountRights:        "accounting is off, or the caller is not among its servers",
+	ErrNoBalance:              "the account has no balance",
+	ErrCreditLimit:            "the account is past its credit limit",
+	ErrTooManyHolds:           "the account has too many holds",
 	ErrLockedOut:              "locked out, after too many wrong passwords",
 	ErrPasswordTooShort:       "the new password is too short",
 	ErrAccountDisabled:        "the account is disabled or has expired",

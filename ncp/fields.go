@@ -89,6 +89,15 @@ func (w *Writer) Counted(text string) {
 	*w = append(append(*w, byte(len(text))), text...)
 }
 
+// Bool appends 1 or 0.
+func (w *Writer) Bool(b bool) {
+	if b {
+		w.U8(1)
+	} else {
+		w.U8(0)
+	}
+}
+
 // Padded appends the text, cut or filled with NULs to n bytes.
 func (w *Writer) Padded(text string, n int) {
 	text = text[:min(len(text), n)]

@@ -59,12 +59,13 @@ type Engine struct {
 	queues     *store.Map[ncp.ObjectID, *Queue]
 	queueCount store.Value[int]
 	jobs       *store.Map[JobID, *Job] // waiting ones and the history
-	printers   store.Value[[Printers]ncp.ObjectID]
+	printers   store.Value[Claims]
 	history    history
 	clock      historyClock
 	tracking   *store.Counter
 	inMemory   atomic.Int32 // open jobs whose bytes are
 	watcher    atomic.Pointer[func(ncp.ObjectID)]
+	followers  []func(*store.Tx, *Queue, Claims)
 
 	moving    sync.Mutex // held while jobs' files are copied between folders or from the store, or a folder is cleared
 	givingWay sync.Mutex // held while the history measures the disk and makes room

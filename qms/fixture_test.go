@@ -288,4 +288,6 @@ func wantList[E comparable](t testing.TB, got []E, want ...E) {
 
 func errorOf[T any](_ T, err error) error { return err }
 
+func pollError(_ *Job, _ time.Time, err error) error { return err }
+
 func openError(_ Entry, _ *File, err error) error { return err }

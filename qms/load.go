@@ -18,7 +18,7 @@ import (
 func (e *Engine) load() (damaged [][]byte, err error) {
 	s := e.config.Store
 	queues := map[ncp.ObjectID]*Queue{}
-	var printers [Printers]ncp.ObjectID
+	var printers Claims
 	err = s.Each(queueBucket, func(_ []byte, record store.Record) error {
 		q := &Queue{archiving: new(sync.WaitGroup)}
 		err := record.Decode(q.fields)

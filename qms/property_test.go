@@ -259,7 +259,7 @@ func (r *trial) service(q *modelQueue, _ *modelJob, _ Ref) (got, want error) {
 	s := r.mostly(func(s *station) bool { return s.host || slices.Contains(q.servers, s) })
 	form := oneOf[uint16](r, 0xFFFF, 0xFFFF, 0, 1)
 	j, want := r.model.service(s, q, form)
-	r.want(errorOf(s.session.Poll(q.id, Want{Types: []uint16{form}})), want)
+	r.want(pollError(s.session.Poll(q.id, Want{Types: []uint16{form}})), want)
 	entry, file, got := s.session.Service(q.id, 0, Want{Types: []uint16{form}})
 	if got == nil && want == nil {
 		if data, err := readAll(file); entry.ID != j.id || !bytes.Equal(data, j.data) {

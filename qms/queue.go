@@ -241,7 +241,26 @@ func (e *Engine) settle(tx *store.Tx, q *Queue) error {
 	}
 	q.store(tx)
 	e.assignPrinters(tx, q)
+	for _, follow := range e.followers {
+		follow(tx, q, e.printers.Get(tx))
+	}
 	return nil
+}
+
+// Claims has the queue that each printer number of the spool calls stands for, or 0.
+type Claims [Printers]ncp.ObjectID
+
+// FollowSettings has f called for every queue now, and later inside each change
+// that stores a queue's settings. Call it before serving.
+func (e *Engine) FollowSettings(f func(*store.Tx, *Queue, Claims)) error {
+	e.followers = append(e.followers, f)
+	queues := e.Queues()
+	return e.config.Store.Update(func(tx *store.Tx) error {
+		for _, q := range queues {
+			f(tx, q, e.printers.Get(tx))
+		}
+		return nil
+	})
 }
 
 func (e *Engine) assignPrinters(tx *store.Tx, q *Queue) {

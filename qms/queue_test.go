@@ -68,7 +68,7 @@ func TestDestroyingAQueue(t *testing.T) {
 
 			f.want(errorOf(readAll(read)), ncp.ErrBadFileHandle)
 			f.want(errorOf(written.WriteAt([]byte{1}, 0)), ncp.ErrBadFileHandle)
-			f.want(errorOf(server.Poll(f.q, Want{})), ncp.ErrNoQueue)
+			f.want(pollError(server.Poll(f.q, Want{})), ncp.ErrNoQueue)
 			f.ok(server.Close())
 			f.ok(client.Close())
 			for range 2 {

@@ -94,11 +94,18 @@ func (s *Session) SetStatus(queue ncp.ObjectID, status [64]byte) error {
 type Want struct {
 	Types []uint16 // nil, or one that is ncp.AnyJobType, means any
 	Skip  int      // jobs at the front of the queue to pass over
+	Only  JobID    // if not 0, no other job will do
 }
 
 // Covers reports whether the job's type is wanted.
 func (w Want) Covers(j *Job) bool {
 	return w.Types == nil || slices.Contains(w.Types, j.Type) || slices.Contains(w.Types, ncp.AnyJobType)
+}
+
+// IsFor reports whether a job lets this job server have it.
+func (s *Session) IsFor(j *Job) bool {
+	return j.TargetServer == ncp.AnyObject || j.TargetServer == s.object ||
+		s.host && j.TargetServer == s.engine.config.Bindery.PrintServer().ID
 }
 
 // pick returns the first job that the session could service now. If there is
@@ -117,7 +124,7 @@ func (s *Session) pick(tx *store.Tx, queue ncp.ObjectID, want Want) (q *Queue, a
 	}
 	now := time.Now()
 	for at, j := range q.Jobs {
-		if at < want.Skip || !want.Covers(j) || j.TargetServer != ncp.AnyObject && j.TargetServer != s.object {
+		if at < want.Skip || want.Only != 0 && want.Only != j.ID || !want.Covers(j) || !s.IsFor(j) {
 			continue
 		}
 		if j.Ready(now) {
@@ -130,11 +137,14 @@ func (s *Session) pick(tx *store.Tx, queue ncp.ObjectID, want Want) (q *Queue, a
 	return nil, 0, next, ncp.ErrNoJob
 }
 
-// Poll tells from memory what Service would answer. With ErrNoJob comes the
+// Poll tells from memory which job Service would take. With ErrNoJob comes the
 // time when a deferred job falls due, or zero.
-func (s *Session) Poll(queue ncp.ObjectID, want Want) (next time.Time, err error) {
-	_, _, next, err = s.pick(nil, queue, want)
-	return next, err
+func (s *Session) Poll(queue ncp.ObjectID, want Want) (j *Job, next time.Time, err error) {
+	q, at, next, err := s.pick(nil, queue, want)
+	if err != nil {
+		return nil, next, err
+	}
+	return q.Jobs[at], next, nil
 }
 
 // Service takes the first job that is ready for this job server, and returns

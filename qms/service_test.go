@@ -157,14 +157,14 @@ func TestPollSaysWhenADeferredJobFallsDue(t *testing.T) {
 			f.ok(f.Host().Change(f.submit(hours, flags), func(t *ncp.Ticket) { t.TargetTime = ncp.NewTime(now.Add(time.Duration(hours+1) * time.Hour)) }))
 		}
 		time.Sleep(2*time.Hour - time.Second)
-		next, err := server.Poll(f.q, Want{})
+		_, next, err := server.Poll(f.q, Want{})
 		if f.want(err, ncp.ErrNoJob); !next.Equal(now.Add(2 * time.Hour)) {
 			t.Errorf("the next job is due at %v", next)
 		}
 		time.Sleep(time.Second)
-		f.want(errorOf(server.Poll(f.q, Want{Skip: 2})), ncp.ErrNoJob)
-		f.want(errorOf(server.Poll(f.q, Want{Types: []uint16{}})), ncp.ErrNoJob)
-		f.ok(errorOf(server.Poll(f.q, Want{Skip: 1, Types: []uint16{9, 0}})))
+		f.want(pollError(server.Poll(f.q, Want{Skip: 2})), ncp.ErrNoJob)
+		f.want(pollError(server.Poll(f.q, Want{Types: []uint16{}})), ncp.ErrNoJob)
+		f.ok(pollError(server.Poll(f.q, Want{Skip: 1, Types: []uint16{9, 0}})))
 		f.take(server, f.q, 1)
 	})
 }
@@ -175,8 +175,8 @@ func TestPollsAndReadsDoNotAllocate(t *testing.T) {
 	f.ok(errors.Join(server.Attach(f.q), server.Attach(f.other)))
 	want := Want{Types: []uint16{ncp.AnyJobType}}
 	allocations := testing.AllocsPerRun(10, func() {
-		f.want(errorOf(server.Poll(f.other, want)), ncp.ErrNoJob)
-		f.want(errorOf(server.Poll(f.q, want)), ncp.ErrNoJob)
+		f.want(pollError(server.Poll(f.other, want)), ncp.ErrNoJob)
+		f.want(pollError(server.Poll(f.q, want)), ncp.ErrNoJob)
 		f.ok(errorOf(client.Queue(f.q)))
 		f.ok(errorOf(client.Job(job)))
 	})

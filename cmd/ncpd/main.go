@@ -37,8 +37,10 @@ type commandLine struct {
 	Volume      volumeCommand      `cmd:"" help:"Accept another folder as a volume."`
 	Queue       queueCommand       `cmd:"" help:"Manage queues."`
 	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
+	Printer     printerCommand     `cmd:"" help:"Control the built-in print server's printers: forms, queues, jams and notices."`
 	Convert     convertCommand     `cmd:"" help:"Make a PDF of a print job in a file, as a pdf: output would."`
 	Printserver printServerCommand `cmd:"" help:"Manage the accounts that print servers log in as."`
+	Accounting  accountingCommand  `cmd:"" help:"Keep balances that job servers charge, and list their charges."`
 	Station     stationCommand     `cmd:"" help:"List and clear the stations' connections."`
 	Send        sendCommand        `cmd:"" help:"Show a message on stations' screens."`
 	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`

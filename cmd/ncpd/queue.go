@@ -33,7 +33,7 @@ type queueArg struct {
 }
 
 type queueSettings struct {
-	Output     *string `placeholder:"URL" group:"Built-in print server" help:"Print to dir:PATH, pdf:PATH, socket://HOST:9100, ipp://..., lpd://HOST/QUEUE, device:PATH or command:PROGRAM; \"\" for none."`
+	Output     *string `placeholder:"URL" group:"Built-in print server" help:"Print to dir:PATH, pdf:PATH, socket://HOST:9100, ipp://..., lpd://HOST/QUEUE, device:PATH, station:NODE or command:PROGRAM; \"\" for none."`
 	Copies     *int    `placeholder:"N" group:"Built-in print server" help:"Always print this many copies; 0 to ask the job."`
 	Banner     *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Print a banner page."`
 	ExpandTabs *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Turn tabs into spaces."`
@@ -45,7 +45,7 @@ type queueSettings struct {
 	Limit      *int    `placeholder:"N" help:"The most jobs that it holds: 250 at first, up to 999."`
 	HoldNew    *bool   `negatable:"" help:"Put each new job on operator hold."`
 	Attachable *bool   `negatable:"" help:"Let further job servers attach."`
-	Printers   *string `placeholder:"N,..." help:"The printer numbers, 0 to 4, by which the old spool calls reach it; \"\" for none."`
+	Printers   *string `placeholder:"N,..." help:"The printer numbers, 0 to 4, by which the old spool calls reach it; its printer gets the lowest; \"\" for none."`
 }
 
 // pdfSettings are what a pdf: output and the convert command have in common.

@@ -39,6 +39,7 @@ void fail_disk_errors(void); /* in place of Abort, Retry, Fail */
 /* system.c */
 
 #define BIOS_DATA 0x40
+#define CLOCK 0x6C /* in the BIOS's data; 18 ticks a second */
 
 void set_regs(unsigned ax, unsigned bx, unsigned cx, unsigned dx);
 int dos(unsigned ax, unsigned bx, unsigned cx, unsigned dx); /* true if DOS refused */

@@ -2,14 +2,6 @@
 
 #include "netware.h"
 
-/* IPX's functions */
-#define OPEN_SOCKET 0
-#define CLOSE_SOCKET 1
-#define FIND_ROUTE 2
-#define SEND 3
-#define LISTEN 4
-#define IDLE 10
-
 #define NCP_PACKET 17
 #define SAP_SOCKET 0x452
 #define SAP_GENERAL 1
@@ -25,7 +17,6 @@
 #define WORKING 0x99
 #define CONNECTION_LOST 0x11 /* status bits */
 
-#define CLOCK 0x6C /* in the BIOS's data; 18 ticks a second */
 #define SEARCH_TICKS 14
 #define SEARCHES 6
 #define FIRST_TICKS 6
@@ -45,18 +36,18 @@ struct packet {
 #define IPX_HEADER 30
 
 static struct packet outgoing, incoming[4];
-static unsigned entry_offset, entry_segment, socket;
+static unsigned entry[2], socket;
 static char name_found[NAME_SIZE];
 static unsigned connection = 0xFFFF;
 static int connected;
 static byte sequence;
 
-static unsigned ipx(int function, unsigned dx, void *si, void *di)
+unsigned ipx(int function, unsigned dx, void *si, void *di)
 {
 	set_regs(0, function, 0, dx);
 	regs.si = (unsigned)si;
 	regs.di = (unsigned)di;
-	call_far(entry_offset, entry_segment);
+	call_far(entry[0], entry[1]);
 	return regs.ax & 0xFF;
 }
 
@@ -108,15 +99,15 @@ static char *name_wanted;
 
 static int accept_server(struct packet *packet, unsigned length)
 {
-	byte *entry = packet->data + 2;
+	byte *advert = packet->data + 2;
 	unsigned operation = word_at(packet->data);
 
 	if (operation != SAP_GENERAL + 1 && operation != SAP_NEAREST + 1)
 		return 0;
-	for (; entry + SAP_ENTRY <= packet->data + length; entry += SAP_ENTRY) {
-		copy(name_found, NAME_SIZE, (char *)entry + 2);
-		if (word_at(entry) == FILE_SERVER && word_at(entry + 62) < SAP_DOWN && (!*name_wanted || same(name_wanted, name_found))) {
-			memcpy(outgoing.to, entry + 50, ADDRESS_SIZE);
+	for (; advert + SAP_ENTRY <= packet->data + length; advert += SAP_ENTRY) {
+		copy(name_found, NAME_SIZE, (char *)advert + 2);
+		if (word_at(advert) == FILE_SERVER && word_at(advert + 62) < SAP_DOWN && (!*name_wanted || same(name_wanted, name_found))) {
+			memcpy(outgoing.to, advert + 50, ADDRESS_SIZE);
 			return 1;
 		}
 	}
@@ -193,39 +184,55 @@ static unsigned request(int function, byte *fields, unsigned length)
 	return connected ? exchange(REQUEST, function, fields, length) : CONNECTION_ENDED;
 }
 
-static void disconnect(void)
+void close_ipx(void)
 {
 	if (connected)
 		exchange(DESTROY, 0, NULL, 0);
-	ipx(CLOSE_SOCKET, socket, NULL, NULL);
+	if (socket)
+		ipx(CLOSE_SOCKET, socket, NULL, NULL);
+	socket = 0;
+}
+
+void find_ipx(unsigned *far_entry)
+{
+	set_regs(0x7A00, 0, 0, 0);
+	call_multiplex();
+	if ((regs.ax & 0xFF) != 0xFF)
+		fail("IPX is not loaded. In DOSBox set ipx=true and run IPXNET CONNECT; on a PC load IPXODI.");
+	far_entry[0] = regs.di;
+	far_entry[1] = regs.es;
 }
 
 static void open_ipx(void)
 {
 	int i;
 
-	set_regs(0x7A00, 0, 0, 0);
-	call_multiplex();
-	if ((regs.ax & 0xFF) != 0xFF)
-		fail("IPX is not loaded. In DOSBox set ipx=true and run IPXNET CONNECT; on a PC load IPXODI.");
-	entry_offset = regs.di;
-	entry_segment = regs.es;
+	find_ipx(entry);
 	if (ipx(OPEN_SOCKET, 0, NULL, NULL))
 		fail("IPX has no socket free.");
 	socket = regs.dx;
-	at_quit(disconnect);
-	fail_disk_errors(); /* Abort would skip disconnect */
+	at_quit(close_ipx);
+	fail_disk_errors(); /* Abort would skip close_ipx */
 	for (i = 0; i < COUNT(incoming); i++)
 		post(LISTEN, &incoming[i], sizeof incoming[i].data);
 }
 
-void connect_directly(char *name)
+void locate_server(char *name, byte *address)
 {
-	unsigned code;
-
 	open_ipx();
 	if (!search(name))
 		fail("No server %s%sanswers. Check that it runs and, in DOSBox, that IPXNET is connected.", name, *name ? " " : "");
+	copy(name, NAME_SIZE, name_found);
+	memcpy(address, outgoing.to, ADDRESS_SIZE);
+}
+
+void connect_directly(char *name)
+{
+	char found[NAME_SIZE];
+	unsigned code;
+
+	copy(found, NAME_SIZE, name);
+	locate_server(found, outgoing.to);
 	if (ipx(FIND_ROUTE, 0, outgoing.to, outgoing.next_hop))
 		fail("There is no route to server %s.", name_found);
 	shell = &own_connection;

@@ -85,7 +85,21 @@ extern struct shell netx_shell, vlm_shell, own_connection;
 
 int netx_is_loaded(void);
 int vlm_is_loaded(void);
-void connect_directly(char *name); /* to the nearest server if the name is empty */
+
+/* direct.c: IPX, without a shell. An empty name means the nearest server. */
+
+#define OPEN_SOCKET 0
+#define CLOSE_SOCKET 1
+#define FIND_ROUTE 2
+#define SEND 3
+#define LISTEN 4
+#define IDLE 10
+
+void connect_directly(char *name);
+void locate_server(char *name, byte *address); /* fills both, and leaves IPX open */
+unsigned ipx(int function, unsigned dx, void *si, void *di); /* once a server is located */
+void close_ipx(void);
+void find_ipx(unsigned *far_entry);
 
 /* ncp.c: begin a request, put its fields, send it, and read reply. */
 

@@ -85,7 +85,7 @@ func supervisor(refusal ncp.Code) Access { return Access{Supervisor, refusal} }
 // all is in the order of the codes, and byCode is indexed by function and then subfunction.
 var all, byCode = index(slices.Concat(
 	connectionCalls, loginCalls, messageCalls, consoleCalls, binderyCalls, queueCalls, spoolCalls,
-	volumeCalls, directoryCalls, fileCalls, trusteeCalls, lockCalls, semaphoreCalls,
+	volumeCalls, directoryCalls, fileCalls, trusteeCalls, lockCalls, semaphoreCalls, accountingCalls,
 ))
 
 func index(rows []Call) (sorted []*Call, table [256][]*Call) {

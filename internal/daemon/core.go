@@ -11,11 +11,13 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
+	"ncpd/internal/account/accounting"
 	"ncpd/internal/config"
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/host/durable"
 	"ncpd/internal/operate/admin"
+	"ncpd/internal/printing/printers"
 	"ncpd/internal/store"
 	"ncpd/internal/store/migrations"
 	"ncpd/ncp"
@@ -25,11 +27,12 @@ import (
 // A core is a data folder's services, without links. Commands use one directly
 // when no server runs.
 type core struct {
-	store   *store.Store
-	bindery *bindery.Bindery
-	volumes *volume.Set
-	queues  *qms.Engine
-	admin   *admin.Admin
+	store    *store.Store
+	bindery  *bindery.Bindery
+	volumes  *volume.Set
+	queues   *qms.Engine
+	printers *printers.Table
+	admin    *admin.Admin
 }
 
 func openCore(dir string, settings config.Config, adopt []string, patience time.Duration, log *slog.Logger) (_ *core, err error) {
@@ -74,8 +77,17 @@ func openCore(dir string, settings config.Config, adopt []string, patience time.
 	if err != nil {
 		return nil, err
 	}
+	if c.printers, err = printers.Open(c.store, c.bindery, c.queues); err != nil {
+		return nil, err
+	}
+	books, err := accounting.Open(c.store, c.bindery)
+	if err != nil {
+		return nil, err
+	}
 	c.admin = &admin.Admin{
-		Store: c.store, Bindery: c.bindery, Queues: c.queues, Volumes: c.volumes, Location: zone, CodePage: settings.CodePage.Page,
+		Accounting: books,
+		Store:      c.store, Bindery: c.bindery, Queues: c.queues, Printers: c.printers, Volumes: c.volumes,
+		Location: zone, CodePage: settings.CodePage.Page,
 	}
 	c.admin.Passes = admin.NewPasses(c.bindery, zone)
 	lockout := settings.Lockout

@@ -14,6 +14,8 @@ import (
 	"ncpd/internal/host/loglimit"
 	"ncpd/internal/operate/admin"
 	"ncpd/internal/printing"
+	"ncpd/internal/printing/pserver"
+	"ncpd/internal/spx"
 	"ncpd/ipx"
 	"ncpd/ncp/server"
 	"ncpd/nic"
@@ -81,6 +83,7 @@ func Start(options Options) (*Daemon, error) {
 		d.openRouter,
 		d.openNCP,
 		d.openPrinting,
+		d.openPrintServer,
 		d.openIP,
 		d.openConsole,
 		d.openAdminSocket,
@@ -129,8 +132,9 @@ func (d *Daemon) openNCP() error {
 	settings := d.options.Settings
 	ncp := server.New(server.Config{
 		Services: server.Services{
-			Bindery: d.core.bindery, Queues: d.core.queues, Volumes: d.core.volumes, Gate: d.Admin.Gate,
-			Location: settings.TimeZone.Location, SerialNumber: settings.SerialNumber.BCD, SpoolDir: d.path(datadir.Scratch),
+			Bindery: d.core.bindery, Queues: d.core.queues, Printers: d.core.printers, Volumes: d.core.volumes, Gate: d.Admin.Gate,
+			Accounting: d.Admin.Accounting,
+			Location:   settings.TimeZone.Location, SerialNumber: settings.SerialNumber.BCD, SpoolDir: d.path(datadir.Scratch),
 			AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, Down: d.stop, Log: d.log,
 		},
 		Trace: settings.Trace, LargePackets: settings.LargePackets, PacketBurst: settings.PacketBurst,
@@ -150,7 +154,7 @@ func (d *Daemon) openNCP() error {
 func (d *Daemon) openPrinting() error {
 	settings := d.options.Settings
 	d.Admin.Printer = printing.New(printing.Config{
-		Queues: d.core.queues, Bindery: d.core.bindery, Tell: d.Admin.Server.Tell,
+		Queues: d.core.queues, Printers: d.core.printers, Bindery: d.core.bindery, Tell: d.Admin.Server.Tell, Pretend: d.options.NoPrinting,
 		CodePage: settings.CodePage.Page, ScratchDir: d.path(datadir.Scratch), Log: d.log,
 		MaxServersActive: settings.Printing.MaxServersActive.N, PollTime: settings.Printing.PollTime.Duration, ForcePoll: settings.Printing.ForcePoll,
 	})
@@ -158,6 +162,16 @@ func (d *Daemon) openPrinting() error {
 		d.warnOf(d.Admin.UnwritableOutputs())
 		d.tasks.add(task{name: "printing", run: neverFailing(d.Admin.Printer.Run)})
 	}
+	return nil
+}
+
+func (d *Daemon) openPrintServer() error {
+	listener := spx.Listen(d.Admin.Router, pserver.Socket)
+	server := &pserver.Server{
+		Bindery: d.core.bindery, Printers: d.core.printers, Scheduler: d.Admin.Printer, Log: d.log, LoginAt: d.Admin.Server.LoginAt,
+	}
+	d.Admin.SPX = listener
+	d.tasks.add(task{name: "print server", run: neverFailing(func(ctx context.Context) { server.Serve(ctx, listener) })})
 	return nil
 }
 

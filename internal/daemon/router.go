@@ -1,9 +1,11 @@
 package daemon
 
 import (
+	"context"
 	"slices"
 
 	"ncpd/bindery"
+	"ncpd/internal/printing/pserver"
 	"ncpd/ipx"
 	"ncpd/ncp"
 	"ncpd/nic"
@@ -23,12 +25,18 @@ func (d *Daemon) openRouter() error {
 	if err := c.bindery.Advertise(ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: ipx.SocketNCP})); err != nil {
 		return err
 	}
+	printServer := bindery.Service{
+		Type: pserver.ServiceType, Name: c.bindery.Server().Name,
+		Address: ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: pserver.Socket}),
+	}
+	c.bindery.Learn([]bindery.Service{printServer})
 	d.Admin.Router, err = ipx.NewRouter(ipx.RouterConfig{
 		Name: c.bindery.Server().Name, Internal: internal, Ports: ports, Log: log, NoNearestReplies: !settings.NearestReplies,
+		Others: map[uint16]ipx.Socket{pserver.ServiceType: pserver.Socket},
 		Changed: func(status ipx.Status) {
-			services := make([]bindery.Service, len(status.Services))
-			for i, s := range status.Services {
-				services[i] = bindery.Service{Type: ncp.ObjectType(s.Type), Name: s.Name, Address: ipx.AppendAddr(nil, s.Addr)}
+			services := []bindery.Service{printServer} // first, so that no other machine can pass for it
+			for _, s := range status.Services {
+				services = append(services, bindery.Service{Type: ncp.ObjectType(s.Type), Name: s.Name, Address: ipx.AppendAddr(nil, s.Addr)})
 			}
 			c.bindery.Learn(services)
 			if err := numbers.follow(status.Networks); err != nil {
@@ -39,8 +47,19 @@ func (d *Daemon) openRouter() error {
 	if err != nil {
 		return err
 	}
-	d.tasks.add(task{name: "router", run: d.Admin.Router.Run})
+	d.tasks.add(task{name: "router", run: d.runRouter})
 	return nil
+}
+
+// runRouter keeps the links open until SPX has said goodbye on them, so that stations' printers look for the server at once.
+func (d *Daemon) runRouter(ctx context.Context) error {
+	linksOpen, closeLinks := context.WithCancel(context.WithoutCancel(ctx))
+	defer closeLinks()
+	defer context.AfterFunc(ctx, func() {
+		d.Admin.SPX.Close()
+		closeLinks()
+	})()
+	return d.Admin.Router.Run(linksOpen)
 }
 
 // impairedLinks lie outside the capture, which so shows what the cable carried.

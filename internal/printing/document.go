@@ -51,7 +51,10 @@ func (j *job) documents(ctx context.Context, toPDF bool) ([]document, error) {
 	case original.Language == convert.PCL:
 		return []document{j.join(original, j.banner && !toPDF, pclEjected.Match(tail))}, nil
 	}
-	documents := slices.Repeat([]document{original}, j.copies)
+	documents := make([]document, j.copies)
+	for n := range documents {
+		documents[n] = document{language, func() io.Reader { return j.copyFrom(Position{Copies: n}) }}
+	}
 	if !j.banner {
 		return documents, nil
 	}
@@ -63,20 +66,20 @@ func (j *job) original(l convert.Language) document {
 	return document{l, func() io.Reader { return io.NewSectionReader(j.content, 0, j.content.Size()) }}
 }
 
-// join makes one document of the banner and the copies.
+// join makes one document of the banner and the copies. After a rewind it has no banner.
 func (j *job) join(original document, withBanner, ejected bool) document {
 	var banner, ending string
-	if withBanner {
+	if withBanner && j.from == (Position{}) {
 		banner = j.textBanner()
 	}
-	if withBanner && original.Language == convert.PCL {
+	if banner != "" && original.Language == convert.PCL {
 		banner = "\x1bE" + banner // so that a printer which guesses the language guesses PCL
 	}
 	if j.formFeed && !ejected {
 		ending = "\f"
 	}
-	oneCopy := func() io.Reader {
-		content := original.open()
+	oneCopy := func(from Position) io.Reader {
+		content := j.copyFrom(from)
 		if j.expandTabs && original.Language == convert.Text {
 			content = expandTabs(content, cmp.Or(int(j.record.TabSize), defaultTabSize))
 		}
@@ -84,8 +87,8 @@ func (j *job) join(original document, withBanner, ejected bool) document {
 	}
 	return document{original.Language, func() io.Reader {
 		parts := []io.Reader{strings.NewReader(banner)}
-		for range j.copies {
-			parts = append(parts, lazily(oneCopy))
+		for from := j.from; from.Copies < j.copies; from = (Position{Copies: from.Copies + 1}) {
+			parts = append(parts, lazily(func() io.Reader { return oneCopy(from) }))
 		}
 		return io.MultiReader(parts...)
 	}}

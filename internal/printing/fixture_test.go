@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"ncpd/bindery"
+	"ncpd/internal/printing/printers"
 	"ncpd/internal/store"
 	"ncpd/ncp"
 	"ncpd/qms"
@@ -118,6 +119,8 @@ func (o *office) open() {
 		HistoryDir: filepath.Join(o.dir, "history"), HistoryAge: 100 * time.Hour, HistoryBytes: 1 << 30,
 	})
 	check(o.t, err)
+	o.config.Printers, err = printers.Open(o.store, o.config.Bindery, o.config.Queues)
+	check(o.t, err)
 }
 
 func (o *office) close() {
@@ -163,7 +166,7 @@ func (o *office) configure(queue ncp.ObjectID, change func(*qms.Settings)) {
 }
 
 func (o *office) setOutput(queue ncp.ObjectID, output string) {
-	o.configure(queue, func(s *qms.Settings) { s.Printing = Settings{Output: output}.Encode() })
+	o.configure(queue, func(s *qms.Settings) { s.Printing, s.HasOutput = Settings{Output: output}.Encode(), output != "" })
 }
 
 func (o *office) submit(queue ncp.ObjectID, content string, changes ...func(*ncp.Ticket)) qms.JobID {

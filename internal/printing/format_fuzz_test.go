@@ -38,6 +38,7 @@ func FuzzFormat(f *testing.F) {
 		if controls := strings.NewReplacer("\r", "", "\n", "").Replace(strings.TrimSuffix(banner, "\f")) + j.notice(); controls != withoutControls(controls) {
 			t.Fatalf("control characters in %q or %q", banner, j.notice())
 		}
+		j.content = io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 		j.copies = min(j.copies, 3)
 		language, _ := convert.Detect(bytes.NewReader(content))
 		printed, err := io.ReadAll(j.join(document{language, func() io.Reader { return bytes.NewReader(content) }}, false, true).open())

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync/atomic"
-	"syscall"
 
 	"ncpd/bindery"
+	"ncpd/internal/printing/convert"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -33,8 +32,17 @@ type job struct {
 	copies                               int
 	banner, expandTabs, formFeed, notify bool
 
+	from      Position // where it starts, after a rewind
+	document  int      // the index of the one that is being sent
+	language  convert.Language
 	progress  progress
 	shortfall shortfall
+}
+
+// jobOf takes nil for the content of a job that is only described.
+func (s *Scheduler) jobOf(entry *qms.Job, content io.ReaderAt, settings Settings) (*job, error) {
+	queue, err := s.config.Bindery.As(ncp.Supervisor).Get(entry.Queue)
+	return newJob(entry, content, queue, settings, &s.config), err
 }
 
 func newJob(entry *qms.Job, content io.ReaderAt, queue bindery.Object, settings Settings, config *Config) *job {
@@ -106,6 +114,7 @@ func (j *job) print(ctx context.Context, out output, sent *int) error {
 		}
 	}
 	for _, d := range documents[*sent:] {
+		j.document, j.language = *sent, d.Language
 		j.progress.feeding.Store(false)
 		if err := out.send(ctx, j, d); err != nil {
 			return err
@@ -132,38 +141,21 @@ func (j *job) read(ctx context.Context, d document) io.Reader {
 // here on a stall is waited out, since starting again would print pages twice.
 func (j *job) feed(ctx context.Context, d document) io.Reader {
 	j.progress.feeding.Store(true)
-	return j.read(ctx, d)
+	j.progress.fed.Store(0)
+	content := j.read(ctx, d)
+	return readerFunc(func(p []byte) (int, error) {
+		n, err := content.Read(p)
+		j.progress.fed.Add(int64(n))
+		return n, err
+	})
 }
 
 // measure reads a document through, for protocols that want its size first.
 func (j *job) measure(ctx context.Context, d document) (int64, error) {
+	defer j.progress.place.Store(j.progress.place.Load())
 	return io.Copy(io.Discard, j.read(ctx, d))
 }
 
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-// progress tells a slow output from a stalled one. A slow one can spend many
-// minutes on what the kernel has buffered for it, while no write returns.
-type progress struct {
-	bytes   atomic.Int64
-	backlog atomic.Pointer[func() int]
-	feeding atomic.Bool // a document is on its way to a printer
-	waiting atomic.Bool // for its turn to be made a PDF, which is no stall
-}
-
-// follow counts changes to a connection's, pipe's or device's backlog as progress.
-func (p *progress) follow(c syscall.Conn, backlog func(syscall.Conn) int) {
-	f := func() int { return backlog(c) }
-	p.backlog.Store(&f)
-}
-
-// position changes whenever the output has moved.
-func (p *progress) position() (position [2]int64) {
-	position[0] = p.bytes.Load()
-	if backlog := p.backlog.Load(); backlog != nil {
-		position[1] = int64((*backlog)())
-	}
-	return position
-}

@@ -6,6 +6,12 @@ type Needs struct {
 	MountPoint              bool // a disk must be mounted on Folder
 }
 
+// streams reports whether the output's printer puts bytes on paper as they come, and so keeps those of a job that is cut off.
+func (s Settings) streams() bool {
+	kind, _ := splitOutput(s.Output)
+	return kind == "socket" || kind == "device" || kind == "station"
+}
+
 // Needs returns nothing for settings that are not valid.
 func (s Settings) Needs() (n Needs) {
 	n.MountPoint = s.MountPoint

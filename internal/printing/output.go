@@ -33,7 +33,7 @@ func (b breakOff) Unwrap() error { return b.error }
 // errCancelled ends a job without printing it.
 var errCancelled = errors.New("the job was cancelled at the printer")
 
-const outputForms = "dir:PATH, pdf:PATH, socket://HOST:9100, ipp://HOST/PATH, ipps://HOST/PATH, lpd://HOST/QUEUE, device:PATH or command:PROGRAM"
+const outputForms = "dir:PATH, pdf:PATH, socket://HOST:9100, ipp://HOST/PATH, ipps://HOST/PATH, lpd://HOST/QUEUE, device:PATH, station:NODE or command:PROGRAM"
 
 func splitOutput(text string) (kind, rest string) {
 	kind, rest, found := strings.Cut(strings.TrimSpace(text), ":")
@@ -54,6 +54,8 @@ func parseOutput(text string) (output, error) {
 		return device(rest), checkPath(kind, rest)
 	case "command":
 		return parseCommand(rest)
+	case "station":
+		return parseStation(rest)
 	case "socket":
 		return parseSocket(rest)
 	case "ipp", "ipps":

@@ -1,5 +1,5 @@
-// Package printing is the built-in print server. It services each queue that
-// has an output, as a job server would, but never drops a job that failed.
+// Package printing is the built-in print server. Each queue's output is a printer,
+// which services queues as a job server would, but never drops a job that failed.
 package printing
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/codepage"
+	"ncpd/internal/printing/printers"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -26,61 +27,72 @@ const (
 
 // Config is what a Scheduler works with.
 type Config struct {
-	Queues  *qms.Engine
-	Bindery *bindery.Bindery
+	Queues   *qms.Engine
+	Printers *printers.Table
+	Bindery  *bindery.Bindery
 	// Tell broadcasts a message, in the stations' code page, to a user. It may be nil.
 	Tell       func(ncp.ObjectID, string)
 	CodePage   codepage.Page // the stations'
 	ScratchDir string        // for the temporary files of commands and converters
 
-	MaxServersActive int           // queues that print at once; 0 is half the process limit
+	MaxServersActive int           // printers that print at once; 0 is half the process limit
 	PollTime         time.Duration // from the last worker's end to a scan of all queues; 0 is 10 minutes
 	ForcePoll        bool          // scan every PollTime
 	Log              *slog.Logger
 
+	// Pretend says that Run is never called, and that every output counts as ready.
+	Pretend bool
+
 	conversions chan struct{} // has a value for each PDF that is being made
 }
 
-// Status is what the print server is doing about a queue.
+// Status is what the print server is doing about a printer.
 type Status struct {
 	Printing    bool
-	WaitingTurn bool      // a job is ready, but MaxServersActive queues are printing
+	WaitingTurn bool      // a job is ready, but MaxServersActive printers are printing
 	Error       string    // why the last attempt failed, safe to show
-	RetryAt     time.Time // zero unless the queue is waiting out a failure
+	RetryAt     time.Time // zero unless the printer is waiting out a failure
 }
 
-// A Scheduler gives queues their turns to print, one job a turn.
+// A Scheduler gives printers their turns to print, one job a turn. It knows each by its home queue.
 type Scheduler struct {
 	config Config
 	open   func(Settings) (output, error)
 	wake   chan struct{}
 	ended  chan *turn
 
-	host   *qms.Session // Run's, but noteChange reads queues through it
+	host   *qms.Session // only for reading, which any goroutine may do
 	active int          // Run's
 
-	mu      sync.Mutex // guards the fields below and every queueState
+	mu      sync.Mutex // guards the fields below and every printerState
 	changed []ncp.ObjectID
 	marked  map[ncp.ObjectID]bool // those in changed
-	states  map[ncp.ObjectID]*queueState
-	waiting []*queueState // in the order of their turns
+	states  map[ncp.ObjectID]*printerState
+	waiting []*printerState // in the order of their turns
+	links   map[ncp.ObjectID]*link
 }
 
-// A queueState exists while a queue has a job that is ready, deferred or partly printed.
-type queueState struct {
-	id ncp.ObjectID
+// A printerState exists while a printer has an errand, or a job that is ready, deferred or partly printed.
+type printerState struct {
+	home ncp.ObjectID
 	Status
 	turn     *turn        // while it prints
+	paused   int          // orders that are being carried out between turns
+	errands  []*errand    // the first may be the turn's
 	timer    *time.Timer  // for a retry or a deferred job
-	settings qms.Settings // as last seen
+	settings qms.Settings // its queue's, as last seen
 	delay    time.Duration
 	bookmark bookmark // of the attempt that failed last
+	alarm    alarm
 }
 
 // New returns a Scheduler, which does nothing until it is Run.
 func New(config Config) *Scheduler {
 	config.MaxServersActive = cmp.Or(config.MaxServersActive, max(processLimit()/2, 1))
 	config.PollTime = cmp.Or(config.PollTime, defaultPollTime)
+	if config.Tell == nil {
+		config.Tell = func(ncp.ObjectID, string) {}
+	}
 	config.conversions = make(chan struct{}, maxConversions)
 	return &Scheduler{
 		config: config,
@@ -89,11 +101,12 @@ func New(config Config) *Scheduler {
 		ended:  make(chan *turn),
 		host:   config.Queues.Host(),
 		marked: map[ncp.ObjectID]bool{},
-		states: map[ncp.ObjectID]*queueState{},
+		states: map[ncp.ObjectID]*printerState{},
+		links:  map[ncp.ObjectID]*link{},
 	}
 }
 
-// Status may be called at any time, from any goroutine.
+// Status tells of the printer that is a queue's output. It may be called at any time, from any goroutine.
 func (s *Scheduler) Status(queue ncp.ObjectID) Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -104,9 +117,10 @@ func (s *Scheduler) Status(queue ncp.ObjectID) Status {
 }
 
 // Run prints until ctx ends, and returns when its workers have stopped. Their
-// unfinished jobs stay queued. It takes over the engine's Watch.
+// unfinished jobs stay queued. It takes over the Watch of the engine and of the printers.
 func (s *Scheduler) Run(ctx context.Context) {
 	s.config.Queues.Watch(s.noteChange)
+	s.config.Printers.Watch(s.mark)
 	defer s.stop()
 	poll := time.NewTimer(s.config.PollTime)
 	defer poll.Stop()
@@ -115,7 +129,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 	s.scan()
 	for ctx.Err() == nil {
-		s.dispatch(ctx)
+		for _, m := range s.dispatch(ctx) {
+			s.config.Tell(m.to, m.text)
+		}
 		select {
 		case <-ctx.Done():
 		case <-s.wake:
@@ -141,6 +157,7 @@ func (s *Scheduler) stop() {
 	defer s.mu.Unlock()
 	for _, state := range s.states {
 		state.stopTimer()
+		state.alarm.stop()
 	}
 	clear(s.states)
 	s.waiting = nil
@@ -148,22 +165,21 @@ func (s *Scheduler) stop() {
 
 // noteChange lets Run sleep through the changes of queues that only stations service.
 func (s *Scheduler) noteChange(queue ncp.ObjectID) {
-	q, err := s.host.Queue(queue)
-	s.mu.Lock()
-	concerned := s.states[queue] != nil || err == nil && q.Printing != ""
-	s.mu.Unlock()
-	if concerned {
+	if _, err := s.config.Printers.Of(queue); err == nil {
 		s.mark(queue)
+	}
+	for _, p := range s.config.Printers.Serving(queue) {
+		s.mark(p.Home)
 	}
 }
 
-// mark has Run look at a queue.
-func (s *Scheduler) mark(queue ncp.ObjectID) {
+// mark has Run look at a printer.
+func (s *Scheduler) mark(home ncp.ObjectID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.marked[queue] {
-		s.marked[queue] = true
-		s.changed = append(s.changed, queue)
+	if !s.marked[home] {
+		s.marked[home] = true
+		s.changed = append(s.changed, home)
 	}
 	signal(s.wake)
 }
@@ -176,130 +192,170 @@ func signal(c chan<- struct{}) {
 }
 
 func (s *Scheduler) scan() {
-	for _, q := range s.config.Queues.Queues() {
-		s.mark(q.ID)
+	for _, p := range s.config.Printers.All() {
+		s.mark(p.Home)
 	}
 }
 
-// dispatch looks at the marked queues, and starts as many turns as there is room for.
-func (s *Scheduler) dispatch(ctx context.Context) {
+// stateOf needs s.mu. Whoever makes a state marks its printer, so that examine drops it again.
+func (s *Scheduler) stateOf(home ncp.ObjectID) *printerState {
+	if s.states[home] == nil {
+		s.states[home] = &printerState{home: home}
+	}
+	return s.states[home]
+}
+
+// dispatch looks at the marked printers, and starts as many turns as there is room for.
+// It returns the messages that are due.
+func (s *Scheduler) dispatch(ctx context.Context) (due []message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, id := range s.changed {
-		delete(s.marked, id)
-		s.examine(id)
+	for _, home := range s.changed {
+		delete(s.marked, home)
+		due = append(due, s.examine(s.stateOf(home))...)
 	}
 	s.changed = s.changed[:0]
 	for len(s.waiting) > 0 && s.active < s.config.MaxServersActive {
 		state := s.waiting[0]
-		s.waiting = s.waiting[1:]
-		t := &turn{Scheduler: s, queue: state.id, failing: state.Error != "", bookmark: state.bookmark, changed: make(chan struct{}, 1)}
-		state.turn, state.Printing, state.WaitingTurn = t, true, false
-		s.active++
-		go func() {
-			t.err = t.run(ctx)
-			s.ended <- t
-		}()
+		s.waiting, state.WaitingTurn = s.waiting[1:], false
+		if state.paused == 0 { // otherwise it is marked when the pause ends
+			s.startTurn(ctx, state)
+		}
 	}
+	return due
 }
 
-// examine decides, from memory, what a queue waits for next.
-func (s *Scheduler) examine(id ncp.ObjectID) {
-	state := s.states[id]
-	if state != nil && state.turn != nil {
+func (s *Scheduler) startTurn(ctx context.Context, state *printerState) {
+	t := &turn{
+		Scheduler: s, home: state.home, failing: state.Error != "", bookmark: state.bookmark, link: s.links[state.home],
+		changed: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+	if len(state.errands) > 0 {
+		t.errand = state.errands[0]
+	}
+	ctx, t.cancel = context.WithCancelCause(ctx)
+	state.turn, state.Printing = t, true
+	s.active++
+	go func() {
+		t.err = t.run(ctx)
+		t.cancel(nil)
+		s.ended <- t
+	}()
+}
+
+// examine decides, from memory, what a printer waits for next.
+func (s *Scheduler) examine(state *printerState) (due []message) {
+	p, err := s.config.Printers.Of(state.home)
+	if err != nil {
+		p = &printers.Printer{Home: state.home, Stopped: true} // its output is gone
+	}
+	if state.turn != nil {
 		signal(state.turn.changed)
-		return
+		return s.attend(p, state)
 	}
-	settings, ready, due := s.work(id)
-	if state == nil {
-		if !ready && due.IsZero() {
-			return
-		}
-		state = &queueState{id: id}
-		s.states[id] = state
-	}
+	s.dismissStation(state.home)
 	state.stopTimer()
-	if settings != state.settings {
-		state.settings, state.RetryAt, state.delay = settings, time.Time{}, 0
+	if q, err := s.host.Queue(state.home); err == nil && q.Settings != state.settings {
+		state.settings = q.Settings
+		state.hurry()
 	}
+	var next choice
+	if !p.Stopped {
+		next = s.choose(p, state.bookmark.begun())
+	}
+	ready := next.job != nil && !next.needsForm
+	if !ready {
+		state.Error, state.RetryAt, state.delay = "", time.Time{}, 0
+	}
+	wakeIn := func(wait time.Duration) { state.timer = time.AfterFunc(wait, func() { s.mark(state.home) }) }
 	switch {
-	case !ready:
-		if state.WaitingTurn {
-			s.waiting = slices.DeleteFunc(s.waiting, func(other *queueState) bool { return other == state })
+	case len(state.errands) > 0 || ready && !time.Now().Before(state.RetryAt):
+		state.RetryAt = time.Time{}
+		s.setWaiting(state, true)
+	case ready:
+		wakeIn(time.Until(state.RetryAt))
+	case !next.due.IsZero():
+		s.setWaiting(state, false)
+		// A timer ignores changes to the wall clock and time asleep, and a target time does not.
+		wakeIn(min(time.Until(next.due), time.Minute))
+	default:
+		s.setWaiting(state, false)
+		if next.job == nil && state.paused == 0 && !s.isBegun(state) {
+			delete(s.states, state.home)
 		}
-		state.Status, state.delay = Status{}, 0
-		if !due.IsZero() {
-			// A timer ignores changes to the wall clock and time asleep, and a target time does not.
-			state.timer = time.AfterFunc(min(time.Until(due), time.Minute), func() { s.mark(id) })
-		} else if !s.isBegun(state) {
-			delete(s.states, id)
-		}
-	case time.Now().Before(state.RetryAt):
-		state.timer = time.AfterFunc(time.Until(state.RetryAt), func() { s.mark(id) })
-	case !state.WaitingTurn:
-		state.WaitingTurn, state.RetryAt = true, time.Time{}
-		s.waiting = append(s.waiting, state)
 	}
+	return s.attend(p, state)
 }
 
-// isBegun reports whether a queue's bookmark must outlast a pause, such as a stop of the queue.
-func (s *Scheduler) isBegun(state *queueState) bool {
-	if state.bookmark.sent == 0 && state.bookmark.breaks == 0 {
+func (s *Scheduler) setWaiting(state *printerState, waits bool) {
+	switch {
+	case waits && !state.WaitingTurn:
+		s.waiting = append(s.waiting, state)
+	case !waits && state.WaitingTurn:
+		s.waiting = slices.DeleteFunc(s.waiting, func(other *printerState) bool { return other == state })
+	}
+	state.WaitingTurn = waits
+}
+
+// isBegun reports whether a printer's bookmark must outlast a pause, such as a stop of the queue.
+func (s *Scheduler) isBegun(state *printerState) bool {
+	if state.bookmark.begun() == 0 && state.bookmark.breaks == 0 {
 		return false
 	}
-	entry, err := s.host.Job(qms.Ref{ID: state.bookmark.job})
-	return err == nil && entry.Queue == state.id
+	_, err := s.host.Job(qms.Ref{ID: state.bookmark.job})
+	return err == nil
 }
 
-// work reports whether a queue has a job to print now, or else when it will.
-func (s *Scheduler) work(id ncp.ObjectID) (settings qms.Settings, ready bool, due time.Time) {
-	q, err := s.host.Queue(id)
-	if err != nil || q.Printing == "" || len(q.Jobs) == 0 {
-		return settings, false, due
-	}
-	// Unreadable settings get a turn, which reports them.
-	if printing, err := DecodeSettings(q.Printing); err == nil && printing.Output == "" {
-		return settings, false, due
-	}
-	due, err = s.host.Poll(id, qms.Want{})
-	return q.Settings, err == nil, due
-}
+// hurry ends the wait after a failure.
+func (state *printerState) hurry() { state.RetryAt, state.delay = time.Time{}, 0 }
 
-func (state *queueState) stopTimer() {
+func (state *printerState) stopTimer() {
 	if state.timer != nil {
 		state.timer.Stop()
 		state.timer = nil
 	}
 }
 
-// crowded reports whether any queue is waiting for a turn.
+// crowded reports whether any printer is waiting for a turn.
 func (s *Scheduler) crowded() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.waiting) > 0
 }
 
-// report shows what holds up a queue during its turn.
-func (s *Scheduler) report(queue ncp.ObjectID, why string) {
+// report shows what holds up a printer during its turn.
+func (s *Scheduler) report(home ncp.ObjectID, why string) {
+	defer s.mark(home)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.states[queue].Error = why
+	s.states[home].Error = why
 }
 
 func (s *Scheduler) endTurn(t *turn) {
-	defer s.mark(t.queue) // behind the queues that waited meanwhile
+	defer close(t.ended)
+	defer s.mark(t.home) // behind the printers that waited meanwhile
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.active--
-	state := s.states[t.queue]
-	state.turn, state.settings = nil, t.settings
+	state := s.states[t.home]
+	state.turn, state.Printing = nil, false
+	if t.errand != nil {
+		state.errands = state.errands[1:]
+		t.errand.done <- t.err
+		return
+	}
+	if t.eject {
+		state.errands = append(state.errands, ejection())
+	}
+	state.settings = t.settings
 	if t.err == nil {
-		state.Status, state.delay, state.bookmark = Status{}, 0, bookmark{}
+		state.Status, state.delay, state.bookmark = Status{}, 0, t.bookmark
 		return
 	}
 	why := reason(t.err)
 	if state.Error == "" || state.delay == 0 {
-		s.config.Log.Warn("a queue cannot print, and keeps its jobs until it can", "queue", s.config.CodePage.Show(t.object.Name), "reason", why)
+		home, _ := s.config.Bindery.As(ncp.Supervisor).Get(t.home)
+		s.config.Log.Warn("a queue cannot print, and keeps its jobs until it can", "queue", s.config.CodePage.Show(home.Name), "reason", why)
 	}
 	if t.bookmark.sent > 0 && (t.bookmark.job != state.bookmark.job || t.bookmark.sent != state.bookmark.sent) {
 		state.delay = 0 // the printer took a part, so it is busy, not dead
@@ -307,4 +363,7 @@ func (s *Scheduler) endTurn(t *turn) {
 	state.bookmark = t.bookmark
 	state.delay = min(max(2*state.delay, firstRetry), longestRetry)
 	state.Status = Status{Error: why, RetryAt: time.Now().Add(state.delay)}
+	if l := s.links[t.home]; l != nil && l != t.link {
+		state.hurry() // its station has come meanwhile
+	}
 }

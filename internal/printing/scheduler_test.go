@@ -320,7 +320,7 @@ func TestAJobThatCanNeverPrintIsHeld(t *testing.T) {
 func TestUnreadableSettingsAreReported(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, o *office) {
 		queue := o.queue("LASER", Settings{})
-		o.configure(queue, func(s *qms.Settings) { s.Printing = `{"staple":true}` })
+		o.configure(queue, func(s *qms.Settings) { s.Printing, s.HasOutput = `{"staple":true}`, true })
 		id := o.submit(queue, "job")
 		o.start()
 		pass(0)

@@ -1,6 +1,7 @@
 package printing
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -78,6 +79,14 @@ func (s Settings) Validate() error {
 		}
 	}
 	return s.CodePage.Validate()
+}
+
+// overriddenBy returns a printer's settings with what another queue says of its own jobs.
+func (s Settings) overriddenBy(queue Settings) Settings {
+	s.CodePage, s.Copies = cmp.Or(queue.CodePage, s.CodePage), cmp.Or(queue.Copies, s.Copies)
+	s.Banner, s.ExpandTabs = cmp.Or(queue.Banner, s.Banner), cmp.Or(queue.ExpandTabs, s.ExpandTabs)
+	s.FormFeed, s.Notify = cmp.Or(queue.FormFeed, s.FormFeed), cmp.Or(queue.Notify, s.Notify)
+	return s
 }
 
 // switches takes settings that are valid.

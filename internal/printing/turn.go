@@ -1,14 +1,15 @@
 package printing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"ncpd/bindery"
 	"ncpd/internal/codepage"
+	"ncpd/internal/printing/convert"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -31,17 +32,23 @@ var (
 	errRedirected = errors.New("the queue has another output")
 )
 
-// A turn is one attempt at a queue's next job, on a goroutine of its own.
+// A turn is one attempt at a printer's next job or errand, on a goroutine of its own.
 type turn struct {
 	*Scheduler
-	queue   ncp.ObjectID
-	failing bool          // the attempt before it failed
-	changed chan struct{} // something happened to the queue
+	home    ncp.ObjectID
+	errand  *errand // nil for a job
+	link    *link   // nil unless a station is connected
+	failing bool    // the attempt before it failed
+	cancel  context.CancelCauseFunc
+	changed chan struct{} // something happened to the printer or its queues
+	ended   chan struct{}
+	job     *job // once it is in service; guarded by the Scheduler's mu
 
-	// The Scheduler reads these once the turn has ended.
-	object   bindery.Object
+	// Others read these once the turn has ended.
 	settings qms.Settings
 	bookmark bookmark
+	obeyed   bool // it carried out an order
+	eject    bool // that left a page unfinished
 	err      error
 }
 
@@ -49,65 +56,149 @@ type turn struct {
 // a printer that is busy with the first copy would get that one at every retry.
 type bookmark struct {
 	job      qms.JobID
+	from     Position // as an operator asked
 	ticket   ncp.Ticket
 	settings Settings
 	sent     int
 	breaks   int // attempts that ended in a breakOff
 }
 
-// run returns an error if the queue should wait before its next turn.
+// begun returns the job, if it is to go on before any other.
+func (b bookmark) begun() qms.JobID {
+	if b.sent == 0 && b.from == (Position{}) {
+		return 0
+	}
+	return b.job
+}
+
+// run returns an error if the printer should wait before its next turn.
 func (t *turn) run(ctx context.Context) error {
 	session := t.config.Queues.Host()
-	q, err := session.Queue(t.queue)
+	q, err := session.Queue(t.home)
 	if err != nil {
 		return unlessGone(err)
 	}
 	t.settings = q.Settings
-	if t.object, err = t.config.Bindery.As(ncp.Supervisor).Get(t.queue); err != nil {
+	if t.errand != nil {
+		return t.runErrand(ctx)
+	}
+	p, err := t.config.Printers.Of(t.home)
+	if err != nil || p.Stopped {
+		return nil
+	}
+	next := t.choose(p, t.bookmark.begun())
+	if next.job == nil || next.needsForm {
+		return nil
+	}
+	settings, out, err := t.openFor(next.job.Queue)
+	if err != nil {
 		return unlessGone(err)
 	}
-	settings, err := DecodeSettings(q.Printing)
-	if err != nil || settings.Output == "" {
-		return err
+	entry, file, err := session.Service(next.job.Queue, 0, qms.Want{Only: next.job.ID})
+	if err != nil {
+		return unlessGone(err)
 	}
-	if err := settings.Validate(); err != nil {
-		return err
+	j, err := t.jobOf(entry.Job, file, settings)
+	if err != nil {
+		return unlessGone(err) // the job went with its queue
+	}
+	t.take(j, settings)
+	return unlessGone(t.settle(ctx, session, j, t.supervise(ctx, session, j, out)))
+}
+
+// openFor returns how and where the printer prints a queue's jobs.
+func (t *turn) openFor(queue ncp.ObjectID) (Settings, output, error) {
+	settings, err := t.settingsFor(t.home, queue)
+	if err == nil {
+		err = settings.Validate()
+	}
+	if err != nil {
+		return settings, nil, err
 	}
 	out, err := t.open(settings)
+	if st, ok := out.(station); ok && t.link != nil && st.is(t.link.address) {
+		out = t.link
+	}
+	return settings, out, err
+}
+
+// take makes a job the printer's active one, from where the bookmark says.
+func (t *turn) take(j *job, settings Settings) {
+	b := &t.bookmark
+	if b.job != j.ID || b.from.Copies >= j.copies || settings.Needs().Folder != "" {
+		b.from = Position{}
+	}
+	if b.job != j.ID || b.ticket != j.Ticket || b.settings != settings {
+		*b = bookmark{job: j.ID, from: b.from, ticket: j.Ticket, settings: settings}
+	}
+	j.start(b.from)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.job = j
+}
+
+// settle ends a job's service, as its attempt came out.
+func (t *turn) settle(ctx context.Context, session *qms.Session, j *job, result error) error {
+	ref, mark := qms.Ref{ID: j.ID}, t.bookmark
+	t.bookmark = bookmark{}
+	o, ordered := errors.AsType[order](result)
+	_, refused := errors.AsType[refusal](result)
+	_, broke := errors.AsType[breakOff](result)
+	switch {
+	case result == nil:
+		return t.finish(session, j)
+	case errors.Is(result, errCancelled):
+		t.config.Log.Info("a job was cancelled at the printer", "job", j.ID, "queue", j.show(j.queueName), "user", j.show(j.Owner))
+		return session.Remove(ref)
+	case ordered && o.job == j.ID:
+		return t.obeyInService(session, j, o)
+	case ctx.Err() != nil || errors.Is(result, errRemoved) || errors.Is(result, errRedirected):
+		return session.Abort(ref)
+	case refused:
+		return session.Hold(ref, reason(result))
+	case broke:
+		mark.breaks++
+		if mark.breaks == maxBreaks {
+			return session.Hold(ref, reason(fmt.Errorf("it broke off %d times, and may be partly printed: %w", maxBreaks, result)))
+		}
+	}
+	t.bookmark = mark
+	return cmp.Or(session.Abort(ref), result)
+}
+
+func (t *turn) obeyInService(session *qms.Session, j *job, o order) error {
+	t.obeyed = true
+	isOnPaper := j.progress.fed.Load() > 0 && j.settings.streams() && (j.language == convert.Text || j.language == convert.PCL)
+	t.eject = isOnPaper && j.formFeed && o.from == nil
+	switch ref := (qms.Ref{ID: j.ID}); {
+	case o.from != nil:
+		t.bookmark = bookmark{job: j.ID, from: *o.from}
+		return session.Abort(ref)
+	case o.outcome == Hold:
+		return session.Hold(ref, heldAtPrinter)
+	case o.outcome == Discard:
+		return session.Remove(ref)
+	default:
+		return session.Abort(ref)
+	}
+}
+
+func (t *turn) runErrand(ctx context.Context) error {
+	ctx, cancel := context.WithDeadlineCause(ctx, t.errand.deadline, errErrandLate)
+	defer cancel()
+	settings, out, err := t.openFor(t.home)
 	if err != nil {
 		return err
 	}
-	entry, file, err := session.Service(t.queue, 0, qms.Want{})
+	entry := &qms.Job{Queue: t.home, Ticket: ncp.NewTicket(t.errand.name), Owner: t.config.Bindery.Server().Name, Entered: time.Now()}
+	j, err := t.jobOf(entry, strings.NewReader(""), settings)
 	if err != nil {
-		return unlessGone(err)
+		return err
 	}
-	j, ref := newJob(entry.Job, file, t.object, settings, &t.config), qms.Ref{ID: entry.ID}
-	if b := t.bookmark; b.job != entry.ID || b.ticket != entry.Ticket || b.settings != settings {
-		t.bookmark = bookmark{job: entry.ID, ticket: entry.Ticket, settings: settings}
+	if f, ok := out.(pdfFolder); ok {
+		out = f.raw
 	}
-	err = t.supervise(ctx, session, j, out)
-	_, refused := errors.AsType[refusal](err)
-	_, broke := errors.AsType[breakOff](err)
-	switch {
-	case err == nil:
-		return unlessGone(t.finish(session, j))
-	case errors.Is(err, errCancelled):
-		t.config.Log.Info("a job was cancelled at the printer", "job", j.ID, "queue", j.show(j.queueName), "user", j.show(j.Owner))
-		return unlessGone(session.Remove(ref))
-	case ctx.Err() != nil || errors.Is(err, errRemoved) || errors.Is(err, errRedirected):
-		return unlessGone(session.Abort(ref))
-	case refused:
-		return unlessGone(session.Hold(ref, reason(err)))
-	case broke:
-		t.bookmark.breaks++
-		if t.bookmark.breaks == maxBreaks {
-			return unlessGone(session.Hold(ref, reason(fmt.Errorf("it broke off %d times, and may be partly printed: %w", maxBreaks, err))))
-		}
-	}
-	if abortErr := session.Abort(ref); abortErr != nil {
-		return unlessGone(abortErr)
-	}
-	return err
+	return withCause(ctx, out.send(ctx, j, fixedDocument(convert.Text, t.errand.content)))
 }
 
 // unlessGone drops the errors that mean an operator or another job server came first.
@@ -144,12 +235,13 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 				cancel(err)
 			}
 		case now := <-ticker.C:
+			signal(t.changed) // no event tells of a queue that the printer has stopped serving
 			switch latest := j.progress.position(); {
 			case latest != position || j.progress.waiting.Load():
 				position, moved = latest, now
 				if stalled {
 					stalled, t.failing = false, false
-					t.report(t.queue, "")
+					t.report(t.home, "")
 				}
 			case now.Sub(moved) < stallTimeout:
 			case !j.progress.feeding.Load() || t.crowded():
@@ -157,8 +249,7 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 			case !stalled:
 				// A printer that is out of paper goes on from where it stopped.
 				stalled, t.failing = true, true
-				t.report(t.queue, reason(errStalled))
-				signal(t.changed) // it may have been given another output meanwhile
+				t.report(t.home, reason(errStalled))
 			}
 		}
 	}
@@ -181,7 +272,7 @@ func (t *turn) interruption(session *qms.Session, j *job) error {
 		return errRemoved
 	}
 	// A working printer ends its job, but nobody should wait for a dead one to time out.
-	if q, err := session.Queue(t.queue); err == nil && t.failing {
+	if q, err := session.Queue(t.home); err == nil && (t.failing || t.link != nil && t.link.latest().trouble != NoTrouble) {
 		if settings, _ := DecodeSettings(q.Printing); settings.Output != j.settings.Output {
 			return errRedirected
 		}
@@ -199,7 +290,7 @@ func (t *turn) finish(session *qms.Session, j *job) error {
 	} else {
 		log.Warn("a job is "+j.shortfall.inBrief, "why", j.shortfall.note)
 	}
-	if j.notify && t.config.Tell != nil {
+	if j.notify {
 		t.config.Tell(j.Client.Object, j.notice())
 	}
 	return nil

@@ -117,20 +117,3 @@ func (p *player) passTime(now time.Time) {
 		}
 	}
 }
-
-// finishPrinting stands in for the built-in print server, with a printer that takes no time.
-func (p *player) finishPrinting() {
-	queues := p.server.Admin.Queues
-	for _, q := range queues.Queues() {
-		for host := queues.Host(); q.HasOutput && len(q.Jobs) > 0; {
-			_, err := host.Poll(q.ID, qms.Want{})
-			if err != nil {
-				break
-			}
-			entry, _, err := host.Service(q.ID, 0, qms.Want{})
-			if err != nil || host.Finish(qms.Ref{ID: entry.ID}) != nil {
-				break
-			}
-		}
-	}
-}

@@ -57,6 +57,7 @@ type player struct {
 	connected int
 	silent    map[capture.Address]*station // those that have ignored all of the watchdog's polls
 	queries   map[asker]ipx.Packet
+	sessions  map[sessionKey]*session
 	messenger *exchange // the last request that sends a message
 	values    values
 	clock     clock
@@ -69,7 +70,7 @@ type player struct {
 
 func newPlayer(ctx context.Context, plan *plan, server *stage.Stage, started time.Time) *player {
 	return &player{
-		plan: plan, ctx: ctx, server: server, unproved: map[string]bool{}, queries: map[asker]ipx.Packet{},
+		plan: plan, ctx: ctx, server: server, unproved: map[string]bool{}, queries: map[asker]ipx.Packet{}, sessions: map[sessionKey]*session{},
 		stations: map[capture.Address]*station{}, silent: map[capture.Address]*station{},
 		values: values{live: map[value]string{}, recorded: map[value]string{}, named: map[value]bool{}},
 		clock:  newClock(plan, started, server.Admin.Location),
@@ -80,7 +81,7 @@ func (p *player) play(packet *capture.Packet) error {
 	switch {
 	case p.ctx.Err() != nil:
 		return p.ctx.Err()
-	case max(len(p.stations), len(p.queries), len(p.values.live), len(p.clock.targets)) > maxEntries:
+	case max(len(p.stations), len(p.queries), len(p.sessions), len(p.values.live), len(p.clock.targets)) > maxEntries:
 		return errTooBig
 	case p.missing >= maxMissing:
 		return fmt.Errorf("the replay ends at frame %d, since %d replies did not come", packet.Frame, p.missing)
@@ -103,6 +104,8 @@ func (p *player) play(packet *capture.Packet) error {
 	case capture.Hangup: // on loopback, both ends are the server's host
 		p.server.HangUp(packet.From)
 		p.server.HangUp(packet.To)
+	case capture.SPX, capture.Command, capture.CommandReply:
+		return p.printServer(packet)
 	case capture.Poll, capture.PollAnswer:
 		p.watchdog(packet)
 	case capture.Burst, capture.Other, capture.MessageWaiting:
@@ -155,7 +158,7 @@ func (p *player) request(packet *capture.Packet) {
 		p.awaitReply(packet.From, lockPatience) // the capture lost it
 	}
 	p.heard(key)
-	p.finishPrinting()
+	p.server.Admin.Printer.FinishReady()
 	s.exchange, s.stuck = p.translate(s, packet), false
 	if calls.SplitRequest(h).Named("message").Bytes != nil {
 		p.messenger = s.exchange

@@ -294,6 +294,11 @@ func freeBytes(p *capture.Packet) map[int]bool {
 	if p.Envelope.Packet != nil {
 		free[len(p.Envelope.Packet)-hopsAt] = true
 	}
+	if p.Kind == capture.CommandReply {
+		for _, at := range []int{0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11} { // SPX's header, but for its datastream type
+			free[len(p.Payload)-at] = true
+		}
+	}
 	if p.Kind != capture.Reply {
 		return free
 	}

@@ -215,6 +215,14 @@ func (d *desk) fieldsFor(code string, least int) string {
 		return d.queue + supervisorID + self[:1]
 	case "23/134":
 		return d.queue + supervisorID + self
+	case "23/150":
+		return d.account()
+	case "23/151":
+		return "\x00\x07\x00\x00\x00\x05" + zeros(4) + d.account()[:2] + "\x80\x00" + counted("SUPERVISOR") + counted("Pages")
+	case "23/152":
+		return "\x00\x00\x00\x05" + d.account()
+	case "23/153":
+		return "\x00\x07" + d.account()[:2] + "\x80\x00" + counted("SUPERVISOR") + counted("Jam")
 	case "23/119":
 		return d.queue + zeros(64)
 	case "23/136":
@@ -303,6 +311,16 @@ func (d *desk) fieldsFor(code string, least int) string {
 		return d.file + "\x79\x2D\x1C\x6E"
 	}
 	return zeros(least)
+}
+
+// account turns accounting on as SYSCON would, and returns the name of an object that has a balance.
+func (d *desk) account() string {
+	server, supervisor := "\x00\x04"+counted(strings.TrimRight(d.call(23, 17, "")[:48], "\x00")), "\x00\x01"+counted("SUPERVISOR")
+	d.try(23, 57, server+"\x02\x31"+counted("ACCOUNT_SERVERS"))
+	d.try(23, 65, server+counted("ACCOUNT_SERVERS")+supervisor)
+	d.try(23, 57, supervisor+"\x00\x32"+counted("ACCOUNT_BALANCE"))
+	d.call(23, 62, supervisor+"\x01\x00"+counted("ACCOUNT_BALANCE")+"\x00\x00\x01\x00"+zeros(124))
+	return supervisor
 }
 
 // everyCall records one call for each row of the call table, each from a new

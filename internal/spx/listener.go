@@ -97,6 +97,10 @@ func (l *Listener) receive(from ipx.Station, payload []byte) {
 	case ok && c != nil && c.peer == from && c.peerID == h.Source && c.receive(h, data):
 	case ok && h.Control&System == 0 && h.Datastream == Terminate: // our answer to the first was lost
 		l.send(from, Header{EndOfMessage, TerminateAck, h.Destination, h.Source, h.Acknowledge, h.Sequence + 1, h.Sequence + 1}, nil)
+	case ok && c == nil && h.Datastream != TerminateAck:
+		// It is of a run that crashed. Told so, its station need not wait for its watchdog.
+		l.drops.Add(1)
+		l.send(from, Header{SendAck, Terminate, h.Destination, h.Source, h.Acknowledge, h.Sequence, h.Sequence}, nil)
 	default:
 		l.drops.Add(1)
 	}

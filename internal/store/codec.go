@@ -46,7 +46,7 @@ func Bytes(b *[]byte) func(*Codec) {
 }
 
 // Number visits an integer.
-func Number[N ~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *Codec, n *N) {
+func Number[N ~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *Codec, n *N) {
 	if !c.decoding {
 		c.data = binary.AppendUvarint(c.data, uint64(*n))
 		return

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"ncpd/internal/calls"
+	"ncpd/ncp/server/internal/accountingcalls"
 	"ncpd/ncp/server/internal/binderycalls"
 	"ncpd/ncp/server/internal/consolecalls"
 	"ncpd/ncp/server/internal/filecalls"
@@ -15,8 +16,8 @@ import (
 
 // handlers has each call's handler at its index in the catalogue.
 var handlers = bind(
-	binderycalls.Handlers, consolecalls.Handlers, filecalls.Handlers, lockcalls.Handlers, logincalls.Handlers, queuecalls.Handlers,
-	negotiations,
+	accountingcalls.Handlers, binderycalls.Handlers, consolecalls.Handlers, filecalls.Handlers, lockcalls.Handlers, logincalls.Handlers,
+	queuecalls.Handlers, negotiations,
 )
 
 // bind panics unless the catalogue's rows and the handlers pair off.

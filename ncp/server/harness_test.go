@@ -12,8 +12,10 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
+	"ncpd/internal/account/accounting"
 	"ncpd/internal/account/password"
 	"ncpd/internal/files/volume"
+	"ncpd/internal/printing/printers"
 	"ncpd/internal/store"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -73,8 +75,12 @@ func newRig(t testing.TB) *rig {
 		return nil
 	}))
 	gate := &account.Gate{Bindery: b, Location: time.UTC, Log: log, Lockout: account.Lockout{Failures: 7, Within: 30 * time.Minute, Lasts: 15 * time.Minute}}
+	table, err := printers.Open(st, b, queues)
+	check(t, err)
+	books, err := accounting.Open(st, b)
+	check(t, err)
 	s := New(Config{
-		Services:  Services{Bindery: b, Gate: gate, Queues: queues, Volumes: volumes, Location: time.UTC, SpoolDir: t.TempDir(), Log: log},
+		Services:  Services{Bindery: b, Gate: gate, Printers: table, Accounting: books, Queues: queues, Volumes: volumes, Location: time.UTC, SpoolDir: t.TempDir(), Log: log},
 		FirstPoll: firstPollAfter, PollInterval: pollInterval, Polls: maxPolls,
 	})
 	t.Cleanup(s.Close)

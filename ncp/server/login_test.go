@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"ncpd/bindery"
 	"ncpd/internal/account/password"
 	"ncpd/ncp"
 )
@@ -124,4 +125,17 @@ func TestNoCallReadsAHash(t *testing.T) {
 	boss.want(ncp.ErrNoPropertyWriteRights, boss.code(23, 59, ncp.TypeUser, "ALICE", 0, "PASSWORD"))
 	boss.want(ncp.ErrNoPropertyWriteRights, boss.code(23, 62, ncp.TypeUser, "ALICE", 1, 0, "PASSWORD", make([]byte, 128)))
 	boss.want(ncp.ErrNoPropertyReadRights, boss.code(23, 76, ncp.AnyObject, ncp.TypeUser, "ALICE", "PASSWORD"))
+}
+
+func TestAnEmptyPasswordMayComeInClearText(t *testing.T) {
+	r := newRig(t)
+	s := r.attach()
+	s.want(ncp.ErrUnencryptedPassword, s.code(23, 20, ncp.TypeUser, "ALICE", ""))
+	s.want(ncp.ErrUnencryptedPassword, s.code(23, 20, ncp.TypeUser, "NOBODY", ""))
+	check(t, r.config.Bindery.Change(ncp.Supervisor, func(e bindery.Editor) error {
+		return e.SetPassword(bindery.Ref{Type: ncp.TypeUser, Name: bindery.NameOf("ALICE")}, "")
+	}))
+	s.want(ncp.ErrUnencryptedPassword, s.code(23, 20, ncp.TypeUser, "ALICE", "GUESS"))
+	s.want(ncp.ErrUnencryptedPassword, s.code(23, 64, ncp.TypeUser, "ALICE", "", "NEW"))
+	s.want(0, s.code(23, 20, ncp.TypeUser, "ALICE", ""))
 }

@@ -1,6 +1,9 @@
 package server
 
-import "ncpd/ncp"
+import (
+	"ncpd/ipx"
+	"ncpd/ncp"
+)
 
 // What an operator does to a running server.
 
@@ -15,6 +18,24 @@ func (s *Server) Clear(connection uint32) bool {
 		<-c.Clear()
 	}
 	return c != nil
+}
+
+// LoginAt is for a service that a station asks from another socket. It reports false unless
+// the connection is that station's. The function gives its user for as long as the present login lasts, and then 0.
+func (s *Server) LoginAt(connection uint32, from ipx.Station) (user func() ncp.ObjectID, ok bool) {
+	c := s.connection(connection)
+	if c == nil {
+		return nil, false
+	}
+	own := c.report().Station
+	from.Addr.Socket = own.Addr.Socket
+	login := c.station.Login()
+	return func() ncp.ObjectID {
+		if login == nil || c.station.Login() != login {
+			return 0
+		}
+		return login.Object
+	}, from == own
 }
 
 // Broadcast sends a message, in the stations' code page, to the chosen stations, and returns those that took it.

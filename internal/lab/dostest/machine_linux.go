@@ -91,7 +91,7 @@ func boot(clients, work string, cfg Config) (*Machine, error) {
 		"-drive", "format=raw,if=ide,cache=unsafe,file="+filepath.Base(string(m.disk)),
 		"-netdev", cfg.Netdev+",id=lan",
 		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
-		"-serial", "file:com1", "-chardev", "socket,id=com2,fd=3", "-serial", "chardev:com2", "-monitor", "stdio")
+		"-serial", "file:com1", "-chardev", "socket,id=com2,fd=3", "-serial", "chardev:com2", "-parallel", "file:lpt1", "-monitor", "stdio")
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC|syscall.SOCK_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
@@ -189,6 +189,9 @@ func (m *Machine) Screen() (string, error) {
 	}
 	return strings.TrimRight(strings.Join(rows, "\n"), "\n"), nil
 }
+
+// Printed returns all that has left QEMU's parallel port.
+func (m *Machine) Printed() ([]byte, error) { return os.ReadFile(filepath.Join(m.work, "lpt1")) }
 
 // ReadFile returns a file of drive C:, such as `OUT\COPY.TXT`, which DOS must have closed.
 func (m *Machine) ReadFile(name string) ([]byte, error) {

@@ -108,7 +108,7 @@ var floods = []struct {
 			f.send(ipx.Addr{Node: f.link.Node(), Socket: ipx.SocketSAP}, ipx.SocketSAP, ipx.AppendSAPResponse(nil, ipx.SAPGeneralResponse, services...))
 		}
 		time.Sleep(10 * time.Second)
-		if learned, err := f.conn.Objects(f.Context(), client.Name{Type: 0x47, Name: "*"}); err != nil || len(learned) < 4000 || len(learned) > 4096 {
+		if learned, err := f.conn.Objects(f.Context(), client.Name{Type: 0x47, Name: "*"}); err != nil || len(learned) < 4000 || len(learned) > 4096+1 { // with its own
 			f.Errorf("%d services were learned: %v", len(learned), err)
 		}
 	}},

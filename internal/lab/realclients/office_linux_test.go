@@ -70,6 +70,7 @@ type office struct {
 	freeTaps []string
 	args     []string // the server's
 	stop     func()   // stops the server, and waits until it has ended
+	kill     func()
 }
 
 // inOffice runs test in a namespace of its own, with a tap for each of that
@@ -138,13 +139,17 @@ func (o *office) serve(args []string) {
 	server := o.command(args...)
 	server.Stderr = log
 	o.check(server.Start())
-	stop := sync.OnceFunc(func() {
-		_ = server.Process.Signal(os.Interrupt) // Wait tells if it had ended
-		if err := server.Wait(); err != nil {
-			o.Errorf("the server: %v", err)
-		}
-	})
-	o.args, o.stop = args, stop
+	var once sync.Once
+	end := func(signal os.Signal) {
+		once.Do(func() {
+			_ = server.Process.Signal(signal) // Wait tells if it had ended
+			if err := server.Wait(); err != nil && signal != os.Kill {
+				o.Errorf("the server: %v", err)
+			}
+		})
+	}
+	stop := func() { end(os.Interrupt) }
+	o.args, o.stop, o.kill = args, stop, func() { end(os.Kill) }
 	o.Cleanup(func() {
 		stop()
 		o.record(strings.ReplaceAll(o.Name(), "/", "-"))

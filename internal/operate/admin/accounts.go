@@ -144,7 +144,7 @@ func (k accountKind) rename(a *Admin, r Renaming) (None, error) {
 func (k accountKind) find(a *Admin, name string) (bindery.Object, error) {
 	ref, _ := a.ref(k.objectType, name) // what the code page cannot spell is simply not found
 	o, err := a.view().Find(ref)
-	if err != nil || o.Learned() {
+	if err != nil || o.Learned() || o.BuiltIn() {
 		err = k.unknown(name)
 	}
 	return o, err
@@ -157,7 +157,7 @@ func (k accountKind) unknown(name string) error {
 func (k accountKind) all(a *Admin) (list []bindery.Object) {
 	pattern := bindery.Ref{Type: k.objectType, Name: bindery.NameOf("*")}
 	for o, err := a.view().Scan(ncp.AnyObject, pattern); err == nil; o, err = a.view().Scan(o.ID, pattern) {
-		if !o.Learned() {
+		if !o.Learned() && !o.BuiltIn() {
 			list = append(list, o)
 		}
 	}

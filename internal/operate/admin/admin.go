@@ -12,9 +12,12 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
+	"ncpd/internal/account/accounting"
 	"ncpd/internal/codepage"
 	"ncpd/internal/files/volume"
 	"ncpd/internal/printing"
+	"ncpd/internal/printing/printers"
+	"ncpd/internal/spx"
 	"ncpd/internal/store"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -24,19 +27,22 @@ import (
 
 // An Admin acts on one server's data, with a supervisor's rights.
 type Admin struct {
-	Store    *store.Store
-	Bindery  *bindery.Bindery
-	Queues   *qms.Engine
-	Volumes  *volume.Set
-	Location *time.Location // of the stations' clocks
-	CodePage codepage.Page
-	Gate     *account.Gate
-	Passes   *Passes
+	Store      *store.Store
+	Bindery    *bindery.Bindery
+	Queues     *qms.Engine
+	Printers   *printers.Table
+	Volumes    *volume.Set
+	Location   *time.Location // of the stations' clocks
+	CodePage   codepage.Page
+	Gate       *account.Gate
+	Passes     *Passes
+	Accounting *accounting.Books
 
 	// These are nil when no server runs.
 	Printer *printing.Scheduler
 	Server  *server.Server
 	Router  *ipx.Router
+	SPX     *spx.Listener
 	Links   func() []LinkInfo
 	Log     *slog.Logger // of changes
 }

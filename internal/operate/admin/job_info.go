@@ -75,8 +75,8 @@ func (a *Admin) stateOf(j qms.Entry) (state, why string) {
 }
 
 func (a *Admin) whyWaiting(j qms.Entry) string {
-	q, status := j.In, a.printerStatus(j.Queue)
-	forBuiltIn := q.HasOutput && (j.TargetServer == ncp.AnyObject || j.TargetServer == a.Bindery.Server().ID)
+	q, serving := j.In, a.Printers.Serving(j.Queue)
+	forBuiltIn := len(serving) > 0 && a.Queues.Host().IsFor(j.Job)
 	forAttached := slices.ContainsFunc(q.Servers, func(s qms.Attachment) bool {
 		return j.TargetServer == ncp.AnyObject || j.TargetServer == s.Object
 	})
@@ -87,12 +87,14 @@ func (a *Admin) whyWaiting(j qms.Entry) string {
 		return "the queue is stopped"
 	case a.Printer == nil:
 		return "the server is not running"
-	case forBuiltIn && status.Error != "":
-		return "the printer failed: " + status.Error
-	case forBuiltIn && status.WaitingTurn:
-		return "other queues are printing"
+	}
+	switch unprinted := a.whyUnprinted(j, serving); {
+	case forBuiltIn && unprinted != "":
+		return unprinted
 	case !forBuiltIn && !forAttached && j.TargetServer != ncp.AnyObject:
 		return fmt.Sprintf("it is for job server %s, which is not attached", a.nameOf(j.TargetServer))
+	case !forBuiltIn && !forAttached && q.HasOutput:
+		return "no job server is attached, and no printer serves the queue"
 	case !forBuiltIn && !forAttached:
 		return "no job server is attached, and the queue has no output"
 	case slices.ContainsFunc(q.Jobs[:j.Position-1], func(ahead *qms.Job) bool { return ahead.Ready(time.Now()) || ahead.InService() }):

@@ -42,19 +42,12 @@ type QueueInfo struct {
 	RetryAt  time.Time `json:"retry_at,omitzero"`
 }
 
-func (a *Admin) printerStatus(queue ncp.ObjectID) printing.Status {
-	if a.Printer == nil {
-		return printing.Status{}
-	}
-	return a.Printer.Status(queue)
-}
-
 func (a *Admin) describeQueue(q *qms.Queue) (QueueInfo, error) {
 	o, _ := a.view().Get(q.ID)
 	names := func(set string) []string { return a.memberNames(q.ID, set) }
 	settings, err := printing.DecodeSettings(q.Printing)
 	settings.Output = printing.Redact(settings.Output)
-	status := a.printerStatus(q.ID)
+	status := a.printerStatus(q)
 	info := QueueInfo{
 		Name: a.CodePage.Decode(o.Name), ID: q.ID.String(), Type: o.Type, Directory: a.CodePage.Decode(q.Folder),
 		Jobs: len(q.Jobs), Limit: q.Limit,

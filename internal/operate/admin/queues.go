@@ -236,18 +236,23 @@ func (a *Admin) setMember(m Membership) (None, error) {
 	if err != nil {
 		return None{}, err
 	}
+	return None{}, a.enlist(queue, set, m, "queue show")
+}
+
+// enlist puts a member in one of an object's sets, or takes it out. The command is that which lists the set.
+func (a *Admin) enlist(holder bindery.Object, set string, m Membership, command string) error {
 	member, err := a.findMember(m.Name, m.Type)
 	if err != nil {
-		return None{}, err
+		return err
 	}
-	if m.Revoke && !slices.Contains(a.members(queue.ID, set), member.ID) {
-		return None{}, fmt.Errorf("%q is not listed as %s of %q: `ncpd queue show` lists who is, groups included", m.Name, m.Role, m.Queue)
+	if m.Revoke && !slices.Contains(a.members(holder.ID, set), member.ID) {
+		return fmt.Errorf("%q is not listed as %s of %q: `ncpd %s` lists who is, groups included", m.Name, m.Role, cmp.Or(m.Queue, a.nameOf(holder.ID)), command)
 	}
-	return None{}, a.change(func(e bindery.Editor) error {
+	return a.change(func(e bindery.Editor) error {
 		if m.Revoke {
-			return e.RemoveMember(queue.Ref(), bindery.NameOf(set), member.Ref())
+			return e.RemoveMember(holder.Ref(), bindery.NameOf(set), member.Ref())
 		}
-		return e.Enlist(queue.Ref(), set, usualSecurity, member.Ref())
+		return e.Enlist(holder.Ref(), set, usualSecurity, member.Ref())
 	})
 }
 
@@ -259,7 +264,7 @@ func (a *Admin) findMember(name string, kind ncp.ObjectType) (member bindery.Obj
 	for _, kind := range kinds {
 		ref, _ := a.ref(kind, name)
 		o, err := a.view().Find(ref)
-		if o.Learned() {
+		if o.Learned() || o.BuiltIn() && member.ID != 0 { // a user or group may well have the server's name
 			continue
 		}
 		if err == nil && member.ID != 0 {

@@ -3,6 +3,7 @@ package admin
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"ncpd/internal/files/lock"
@@ -128,6 +129,9 @@ func (a *Admin) status(None) (StatusInfo, error) {
 func (a *Admin) Drops() map[string]uint64 {
 	drops := a.Server.Drops()
 	maps.Copy(drops, a.Router.Drops())
+	if count := a.SPX.Drops(); count > 0 {
+		drops["no SPX connection"] = count
+	}
 	return drops
 }
 
@@ -141,7 +145,7 @@ func (a *Admin) diskProblems() (problems []string) {
 	if count, dir := a.Queues.Unclaimed(); count > 0 {
 		problems = append(problems, fmt.Sprintf("%s has job files that the store does not know (%d): print those that are wanted, and delete them", dir, count))
 	}
-	return append(problems, a.Volumes.Borrowed()...)
+	return slices.Concat(problems, a.Volumes.Borrowed(), a.ledgerProblems())
 }
 
 var lockKinds = [...]string{lock.Physical: "record", lock.Logical: "logical", lock.WholeFile: "file"}

@@ -46,6 +46,8 @@ var pages = map[string]page{
 	"/{$}":      {"queues", "queues", loadQueues},
 	"/queue":    {"queue", "queues", loadQueue},
 	"/job":      {"job", "queues", loadJob},
+	"/printers": {"printers", "printers", loadPrinters},
+	"/printer":  {"printer", "printers", loadPrinter},
 	"/history":  {"history", "history", loadHistory},
 	"/stations": {"stations", "stations", loadStations},
 	"/users":    {"users", "users", loadUsers},
@@ -70,6 +72,16 @@ var commands = map[string]command{
 	"move":   moveJob, "reprint": reprintJob, "print": printFile,
 
 	"add-queue": addQueue, "set-queue": setQueue, "remove-queue": removeQueue, "add-member": setMember(false), "remove-member": setMember(true),
+
+	"stop-printer": controlPrinter(admin.StopPrinter, "The printer is stopped."), "start-printer": controlPrinter(admin.StartPrinter, "The printer is started."),
+	"mount-form": controlPrinter(admin.MountForm, "The form is mounted."), "set-printer-mode": controlPrinter(admin.SetPrinterMode, "The mode is set."),
+	"eject-form": controlPrinter(admin.EjectForm, "The form is ejected."), "mark-form": controlPrinter(admin.MarkForm, "The row of marks is printed."),
+	"abort-printing":       controlPrinter(admin.AbortPrinting, "The job is cut off."),
+	"rewind-printing":      controlPrinter(admin.RewindPrinting, "The job goes on from there."),
+	"add-printer-queue":    controlPrinter(admin.AddPrinterQueue, "The printer's queues are changed."),
+	"remove-printer-queue": controlPrinter(admin.RemovePrinterQueue, "The printer's queues are changed."),
+	"add-notice":           controlPrinter(admin.AddNotice, "The notices are changed."), "remove-notice": controlPrinter(admin.RemoveNotice, "The notices are changed."),
+	"add-printer-member": setPrintServerMember(false), "remove-printer-member": setPrintServerMember(true),
 
 	"add-user": addUser, "set-user": setUser, "password": onUser(setPassword), "unlock": unlockUser,
 	"rename-user": onUser(rename(admin.RenameUser, "/user")), "remove-user": onUser(remove(admin.RemoveUser, "/users")),

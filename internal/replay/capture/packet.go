@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"ncpd/internal/calls"
+	"ncpd/internal/spx"
 	"ncpd/ipx"
 	"ncpd/ncp"
 )
@@ -52,6 +54,9 @@ const (
 	PollAnswer     // a station's
 	MessageWaiting // a server's signal
 	Hangup         // the end of a TCP stream that carried NCP
+	SPX            // but for the next two
+	Command        // to a print server
+	CommandReply
 )
 
 // A Packet is an IPX packet, or an NCP packet over IP. Its slices are good
@@ -73,6 +78,11 @@ type Packet struct {
 	AskedIn int
 	Repeat  bool // the request or reply was seen before
 	Late    bool // a request from behind the station's sequence
+
+	// These are set for SPX. Command is nil if the catalogue lacks it.
+	Header  spx.Header
+	Message []byte
+	Command *calls.PrintCommand
 }
 
 // IsRouting reports whether a packet is of the talk among routers and servers:

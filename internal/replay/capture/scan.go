@@ -37,6 +37,7 @@ type scanner struct {
 	alienT layers.LinkType // the last of those types
 
 	pairs     pairing
+	spx       spxFlows
 	servers   recent[netip.AddrPort, bool] // of NCP over UDP, on other ports than 524
 	streams   streams
 	defrag    *ip4defrag.IPv4Defragmenter
@@ -81,7 +82,9 @@ func Scan(file io.Reader, visit func(*Packet) error) (warnings []string, err err
 
 func (s *scanner) emit(p Packet) {
 	p.Frame, p.Time = s.number, s.frame.time
-	if s.pairs.pair(&p); s.err == nil {
+	s.pairs.pair(&p)
+	s.spx.follow(&p)
+	if s.err == nil {
 		s.err = s.visit(&p)
 	}
 }

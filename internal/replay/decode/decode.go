@@ -121,6 +121,7 @@ var kindNames = map[capture.Kind]string{
 	capture.Other: "IPX", capture.Malformed: "malformed", capture.RIP: "RIP", capture.SAP: "SAP",
 	capture.Request: "request", capture.Reply: "reply", capture.Working: "working", capture.Burst: "burst",
 	capture.Poll: "watchdog poll", capture.PollAnswer: "watchdog answer", capture.MessageWaiting: "message waiting", capture.Hangup: "hang-up",
+	capture.SPX: "SPX", capture.Command: "print command", capture.CommandReply: "print reply",
 }
 
 func (d *decoder) line(p *capture.Packet) *Line {
@@ -138,6 +139,8 @@ func (d *decoder) line(p *capture.Packet) *Line {
 			station = p.From
 		}
 		d.addFields(l, station, calls.SplitBurst(p.Payload, toServer)[1:])
+	case capture.SPX, capture.Command, capture.CommandReply:
+		d.spx(l, p)
 	case capture.RIP:
 		d.rip(l, p.Payload)
 	case capture.SAP:

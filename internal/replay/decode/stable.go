@@ -5,6 +5,7 @@ import (
 
 	"ncpd/internal/calls"
 	"ncpd/internal/replay/capture"
+	"ncpd/internal/spx"
 	"ncpd/ipx"
 )
 
@@ -14,12 +15,16 @@ const (
 	maxAliases = 100_000
 )
 
-// isIncidental reports whether a packet depends on timing: a repeat, the
+// isIncidental reports whether a packet depends on timing: a repeat, an acknowledgement, the
 // watchdog, or what servers and routers broadcast.
 func isIncidental(p *capture.Packet) bool {
 	switch p.Kind {
 	case capture.Working, capture.Poll, capture.PollAnswer, capture.Hangup:
 		return true
+	case capture.SPX:
+		if p.Header.Control&spx.System != 0 && !p.Header.IsConnect() {
+			return true
+		}
 	}
 	return p.Repeat || p.Late || p.IsRouting()
 }

@@ -117,6 +117,9 @@ func (s *Stage) addQueue(q queue) error {
 	} else {
 		_, err = admin.SetQueue.Call(s.Admin, change)
 	}
+	if err == nil && q.Form != nil {
+		_, err = admin.MountForm.Call(s.Admin, admin.PrinterOrder{Printer: q.Name, Form: *q.Form})
+	}
 	return err
 }
 

@@ -49,9 +49,10 @@ type (
 		Name string `toml:"name"`
 	}
 	queue struct {
-		Name     string `toml:"name"`
-		Printers []int  `toml:"printers"`
-		Prints   *bool  `toml:"prints"`
+		Name     string  `toml:"name"`
+		Printers []int   `toml:"printers"`
+		Prints   *bool   `toml:"prints"`
+		Form     *uint16 `toml:"form"`
 	}
 	printServer struct {
 		Name     string   `toml:"name"`

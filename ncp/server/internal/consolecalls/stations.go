@@ -32,13 +32,13 @@ func getServerInformation(c *station.Call) error {
 	c.Out.U8(2)     // fault tolerance level, as every 3.12 reports
 	c.Out.U8(0)     // no transaction tracking
 	c.Out.U16BE(uint16(mostUsed))
-	c.Out.U8(0) // no accounting
-	c.Out.U8(0) // no value-added processes
-	c.Out.U8(1) // queuing version
-	c.Out.U8(0) // print server version
-	c.Out.U8(0) // no virtual console
-	c.Out.U8(1) // security restrictions version
-	c.Out.U8(1) // internet bridge version
+	c.Out.Bool(c.Server.Accounting.IsOn()) // its version
+	c.Out.U8(0)                            // no value-added processes
+	c.Out.U8(1)                            // queuing version
+	c.Out.U8(0)                            // print server version
+	c.Out.U8(0)                            // no virtual console
+	c.Out.U8(1)                            // security restrictions version
+	c.Out.U8(1)                            // internet bridge version
 	c.Out.Zeros(60)
 	return nil
 }

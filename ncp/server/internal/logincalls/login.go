@@ -33,13 +33,21 @@ func keyed(handle passwordHandler) station.Handler {
 // clearText reads an object's name and a password.
 func clearText(handle passwordHandler) station.Handler {
 	return func(c *station.Call) error {
-		ref, proof := c.Ref(), bindery.ClearText(string(c.In.Counted()))
-		if !c.Server.AllowUnencryptedPasswords {
+		ref, text := c.Ref(), string(c.In.Counted())
+		proof := bindery.ClearText(text)
+		if !c.Server.AllowUnencryptedPasswords && !isEmptyLogin(c, ref, text) {
 			return recordRefusal(c, ref, nil, ncp.ErrUnencryptedPassword)
 		}
 		c.Detach()
 		return recordRefusal(c, ref, nil, handle(c, c.Attempt(ref, proof)))
 	}
+}
+
+// isEmptyLogin reports whether a call logs in with the empty password to an account that has it,
+// as a JetDirect does. That reveals nothing.
+func isEmptyLogin(c *station.Call, ref bindery.Ref, text string) bool {
+	o, _ := c.Bindery().Find(ref)
+	return c.Row.Refusal == calls.LoginRefused && text == "" && c.Bindery().HasEmptyPassword(o.ID)
 }
 
 // recordRefusal logs err if it is a refusal, and returns it. It leaves out a name that

@@ -64,7 +64,7 @@ func serviceJobByForm(c *station.Call) error {
 
 // takeJob answers an empty poll without allocating.
 func takeJob(c *station.Call, form ncp.JobForm, queue ncp.ObjectID, want qms.Want) error {
-	if _, err := c.Queues.Poll(queue, want); err != nil {
+	if _, _, err := c.Queues.Poll(queue, want); err != nil {
 		return err
 	}
 	return putOpenedJob(c, form, func() (qms.Entry, *qms.File, error) { return c.Queues.Service(queue, c.Task, want) })

@@ -2,6 +2,7 @@ package queuecalls
 
 import (
 	"ncpd/internal/files/volume"
+	"ncpd/internal/printing/printers"
 	"ncpd/ncp"
 	"ncpd/ncp/server/internal/station"
 )
@@ -79,9 +80,13 @@ func getPrinterStatus(c *station.Call) error {
 	if !ok {
 		return ncp.ErrFailure
 	}
-	c.Out.Flag(q.Flags&ncp.QueueNoService != 0)
-	c.Out.Flag(len(q.Servers) == 0 && !q.HasOutput) // off line: nothing would print
-	c.Out.U8(0)                                     // the mounted form
+	serving, printer := c.Server.Printers.Serving(q.ID), &printers.Printer{}
+	if len(serving) > 0 {
+		printer = serving[0]
+	}
+	c.Out.Flag(q.Flags&ncp.QueueNoService != 0 || printer.Stopped)
+	c.Out.Flag(len(q.Servers) == 0 && len(serving) == 0) // off line: nothing would print
+	c.Out.U8(uint8(printer.Form))
 	c.Out.U8(number)
 	return nil
 }

@@ -10,8 +10,10 @@ import (
 
 	"ncpd/bindery"
 	"ncpd/internal/account"
+	"ncpd/internal/account/accounting"
 	"ncpd/internal/files/lock"
 	"ncpd/internal/files/volume"
+	"ncpd/internal/printing/printers"
 	"ncpd/qms"
 )
 
@@ -20,13 +22,15 @@ const MaxStations = 1000
 
 // Services are the parts and settings behind the calls.
 type Services struct {
-	Bindery  *bindery.Bindery
-	Gate     *account.Gate
-	Queues   *qms.Engine
-	Volumes  *volume.Set
-	Location *time.Location // of the stations' clocks
-	SpoolDir string         // a host folder outside every volume, for the spool calls
-	Log      *slog.Logger
+	Bindery    *bindery.Bindery
+	Gate       *account.Gate
+	Accounting *accounting.Books
+	Queues     *qms.Engine
+	Printers   *printers.Table
+	Volumes    *volume.Set
+	Location   *time.Location // of the stations' clocks
+	SpoolDir   string         // a host folder outside every volume, for the spool calls
+	Log        *slog.Logger
 
 	Down func() // asks for the server to be stopped, and does not wait for that
 

@@ -184,8 +184,21 @@ func (s *Station) release() {
 	s.DiscardSpool()
 	s.resetFiles()
 	s.Server.binderyCloser.CompareAndSwap(s, nil)
-	s.login.Store(nil)
+	s.releaseHolds(s.login.Swap(nil))
 	s.Mailbox.clear()
 	s.Borrowed = BorrowedRights{}
 	s.startSession(0)
+}
+
+// releaseHolds frees what an account server has set aside, once it is logged in nowhere.
+func (s *Station) releaseHolds(ended *Login) {
+	if ended == nil || !s.Server.Accounting.HasHolds(ended.Object) {
+		return
+	}
+	for other := range s.Server.Stations() {
+		if other.User() == ended.Object {
+			return
+		}
+	}
+	s.Server.Accounting.ReleaseHolds(ended.Object)
 }

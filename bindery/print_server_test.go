@@ -1,0 +1,46 @@
+package bindery
+
+import (
+	"errors"
+	"testing"
+
+	"ncpd/ncp"
+)
+
+func TestThePrintServerFollowsTheServersName(t *testing.T) {
+	f := newFixture(t)
+	must := func(change func(Editor) error) {
+		t.Helper()
+		if err := f.Change(ncp.Supervisor, change); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rename := func(name string) {
+		must(func(e Editor) error { return errors.Join(e.nameServer(name), e.keepPrintServer()) })
+	}
+	has := func(name string, builtIn bool) {
+		t.Helper()
+		wantList(t, f.scan(ncp.Supervisor, ncp.TypePrintServer, name+"*"), name)
+		o := f.PrintServer()
+		if o.Name != name || o.BuiltIn() != builtIn || !f.As(f.id(alice)).BelongsTo(o.ID, PrintServerUsers) {
+			t.Fatalf("the print server is %+v", o)
+		}
+		wantList(t, f.members(o.Ref(), PrintServerOperators), ncp.Supervisor)
+	}
+	has("OFFICE", true)
+	if err := f.Change(ncp.Supervisor, func(e Editor) error { return e.Delete(f.PrintServer().Ref()) }); !errors.Is(err, ncp.ErrNoObjectDeleteRights) {
+		t.Errorf("deleting it: %v", err)
+	}
+	rename("ANNEX")
+	has("ANNEX", true)
+
+	jet := Ref{ncp.TypePrintServer, NameOf("JET")}
+	must(func(e Editor) error { _, err := e.Create(jet, 0, 0x31); return err })
+	rename("JET")
+	has("JET", false)
+	wantList(t, f.scan(ncp.Supervisor, ncp.TypePrintServer, "*"), "JET")
+	must(func(e Editor) error { return e.Delete(jet) })
+	has("JET", true)
+	must(func(e Editor) error { _, err := e.Create(jet, 0, 0x31); return err })
+	has("JET", false)
+}

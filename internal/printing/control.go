@@ -1,0 +1,222 @@
+package printing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"ncpd/internal/printing/printers"
+	"ncpd/ncp"
+	"ncpd/qms"
+)
+
+const (
+	// errandTimeout is how long an eject or a mark may take, since somebody waits for it.
+	errandTimeout = 20 * time.Second
+	markWidth     = 80
+)
+
+// An Outcome is what becomes of a printer's job when an operator steps in.
+type Outcome uint8
+
+// The outcomes. All but the last have NetWare's numbers.
+const (
+	Hold    Outcome = iota
+	Return          // to its queue, to start afresh
+	Discard         // to the history
+	Finish          // it is printed to its end
+)
+
+// An order cuts a turn's job off. It is the cause with which the job's context ends.
+type order struct {
+	job     qms.JobID
+	outcome Outcome
+	from    *Position // if not nil, the job goes on from there instead
+}
+
+func (order) Error() string { return "an operator stopped the job" }
+
+// Stop keeps a printer from taking jobs until it is started, and settles the one that it prints.
+func (s *Scheduler) Stop(p *printers.Printer, outcome Outcome) error {
+	before := s.Activity(p)
+	err := s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
+		p.Stopped = true
+		return nil
+	})
+	if err != nil || before.Job == nil || before.State == WaitingForForm {
+		return err
+	}
+	return unlessDone(s.Abort(p, before.Job.ID, outcome))
+}
+
+// Start undoes Stop. A printer that waits out a failure is tried at once.
+func (s *Scheduler) Start(p *printers.Printer) error {
+	s.mu.Lock()
+	if state := s.states[p.Home]; state != nil {
+		state.hurry()
+	}
+	s.mu.Unlock()
+	return s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
+		p.Stopped = false
+		return nil
+	})
+}
+
+// RemoveQueue takes a queue from a printer, and settles the job of that queue that it prints.
+func (s *Scheduler) RemoveQueue(p *printers.Printer, queue ncp.ObjectID, outcome Outcome) error {
+	before := s.Activity(p)
+	err := s.config.Printers.Change(p.Home, func(p *printers.Printer) error { return p.RemoveFeed(queue) })
+	if err != nil || before.Job == nil || before.State == WaitingForForm || before.Job.Queue != queue {
+		return err
+	}
+	return unlessDone(s.Abort(p, before.Job.ID, outcome))
+}
+
+func unlessDone(err error) error {
+	if errors.Is(err, printers.ErrNoJob) {
+		return nil
+	}
+	return err
+}
+
+// Mount is [printers.Printer.Mount]. A form without a name gets that which the waiting job gives it.
+func (s *Scheduler) Mount(p *printers.Printer, form uint16, name string) error {
+	if j := s.Activity(p).Job; name == "" && j != nil && j.Type == form {
+		name = cut(j.FormName, printers.MaxFormName)
+	}
+	return s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
+		p.Mount(form, name)
+		return nil
+	})
+}
+
+// Abort settles a printer's active job, and returns when that is done. It takes the job's
+// ID, so that it never hits the job after the one that the operator saw.
+func (s *Scheduler) Abort(p *printers.Printer, id qms.JobID, outcome Outcome) error {
+	if outcome == Finish {
+		return nil
+	}
+	return s.give(p.Home, order{job: id, outcome: outcome})
+}
+
+// give has an order carried out: by the turn that has the job or, between turns, here.
+func (s *Scheduler) give(home ncp.ObjectID, o order) error {
+	s.mu.Lock()
+	state := s.stateOf(home)
+	for state.turn != nil {
+		t := state.turn
+		if t.job != nil && t.job.ID != o.job {
+			s.mu.Unlock()
+			return printers.ErrNoJob
+		}
+		if t.errand == nil {
+			t.cancel(o)
+		}
+		s.mu.Unlock()
+		<-t.ended
+		if t.obeyed {
+			return t.err
+		}
+		s.mu.Lock()
+		state = s.stateOf(home)
+	}
+	state.paused++
+	s.mu.Unlock()
+
+	mark, err := s.obey(o)
+	defer s.mark(home)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state.paused--
+	if err == nil {
+		state.bookmark, state.Error, state.RetryAt, state.delay = mark, "", time.Time{}, 0
+	}
+	return err
+}
+
+const heldAtPrinter = "an operator stopped it at the printer"
+
+// obey carries out an order on a job that is not in service.
+func (s *Scheduler) obey(o order) (mark bookmark, err error) {
+	session, ref := s.config.Queues.Host(), qms.Ref{ID: o.job}
+	entry, err := session.Job(ref)
+	switch {
+	case err != nil || entry.InService():
+		return mark, printers.ErrNoJob
+	case o.from != nil:
+		return bookmark{job: o.job, from: *o.from}, nil
+	case o.outcome == Hold:
+		return mark, session.Change(ref, func(t *ncp.Ticket) { t.Flags |= ncp.JobOperatorHold })
+	case o.outcome == Discard:
+		return mark, session.Remove(ref)
+	}
+	return mark, nil
+}
+
+// An errand is a few bytes for a printer that are no job.
+type errand struct {
+	name, content string
+	deadline      time.Time
+	done          chan error // has room for its one value
+}
+
+func newErrand(name, content string) *errand {
+	return &errand{name: name, content: content, deadline: time.Now().Add(errandTimeout), done: make(chan error, 1)}
+}
+
+func ejection() *errand { return newErrand("Eject", "\f") }
+
+// Eject feeds a printer's paper to the top of the next form.
+func (s *Scheduler) Eject(ctx context.Context, p *printers.Printer) error {
+	if settings, _ := s.settingsOf(p.Home); settings.Needs().Folder != "" {
+		return nil // each file ends its own last page
+	}
+	return s.send(ctx, p, ejection())
+}
+
+// Mark prints a row of one character where a printer's head stands, without feeding the paper.
+func (s *Scheduler) Mark(ctx context.Context, p *printers.Printer, character byte) error {
+	if character <= ' ' || character > '~' {
+		character = '*'
+	}
+	return s.send(ctx, p, newErrand("Mark", strings.Repeat(string(rune(character)), markWidth)+"\r"))
+}
+
+// send returns once the printer has taken an errand. It refuses one that would come in the middle of a job.
+func (s *Scheduler) send(ctx context.Context, p *printers.Printer, e *errand) error {
+	s.mu.Lock()
+	a := s.activity(p)
+	var refusal error
+	switch {
+	case a.State == NotConnected || a.State == Printing && a.Trouble != NoTrouble && !a.Printing:
+		refusal = printers.ErrNotConnected
+	case a.State == Printing || a.State == Marking || a.Printing:
+		refusal = fmt.Errorf("%w: stop it, or wait until its job is done", printers.ErrBusy)
+	case s.config.Pretend:
+		e.done <- nil
+	default:
+		state := s.stateOf(p.Home)
+		state.errands = append(state.errands, e)
+	}
+	s.mu.Unlock()
+	if refusal != nil {
+		return refusal
+	}
+	s.mark(p.Home)
+	ctx, cancel := context.WithDeadline(ctx, e.deadline)
+	defer cancel()
+	var err error
+	select {
+	case err = <-e.done:
+	case <-ctx.Done():
+		err = errErrandLate
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %s", printers.ErrNotConnected, reason(err))
+	}
+	return nil
+}
+
+var errErrandLate = fmt.Errorf("it took nothing for %v: see whether it is on line and has paper", errandTimeout)
