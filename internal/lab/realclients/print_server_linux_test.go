@@ -86,7 +86,8 @@ func TestNOVLIBPrintServerFunctions(t *testing.T) {
 			o.Errorf("printer 1 printed %q, want %q", got, want)
 		}
 		o.shows(o.ncpd("job", "history"), "March", "Ground plan")
-		o.shows(o.ncpd("job", "list"), "held", "April", "May", "printer 1 is stopped")
+		o.shows(o.ncpd("job", "list"), "held ALICE 7 April", "ready ALICE 7 May")
+		o.shows(o.printer("1").State, "stopped")
 	})
 }
 

@@ -109,7 +109,7 @@ func (s *Stage) addQueue(q queue) error {
 	}
 	if q.Prints != nil {
 		if change.Output = new(""); *q.Prints {
-			change.Output = new("pdf:" + filepath.Join(s.dir, "printed")) // which is never opened
+			change.Output = new("device:" + filepath.Join(s.dir, "printed")) // which is never opened
 		}
 	}
 	if _, missing := admin.ShowQueue.Call(s.Admin, q.Name); missing != nil {
