@@ -61,6 +61,13 @@ const (
 	ErrBadSemaphoreName  Code = 0xFE
 )
 
+// Codes of transaction tracking.
+const (
+	ErrTrackingDisabled Code = 0xFD
+	ErrWasImplicit      Code = 0xFE
+	ErrInTransaction    Code = 0xFF
+)
+
 // Codes of accounting.
 const (
 	ErrNoAccountRights Code = 0xC0 // also: accounting is off

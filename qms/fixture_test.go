@@ -83,7 +83,7 @@ func (f *fixture) open() {
 	f.ok(err)
 	b, err := bindery.Open(s, "")
 	f.ok(err)
-	f.volumes, err = volume.Open(volume.Config{SYS: filepath.Join(f.dir, "SYS"), Store: s, Bindery: b, Log: log})
+	f.volumes, err = volume.Open(volume.Config{SYS: filepath.Join(f.dir, "SYS"), Store: s, Bindery: b, Log: log, UndoDir: filepath.Join(f.dir, "undo")})
 	f.ok(err)
 	f.Engine, err = Open(Config{
 		Store: s, Bindery: b, Folders: watchedFolders{f.volumes, f}, Location: time.UTC, Log: log,

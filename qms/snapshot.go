@@ -50,12 +50,13 @@ func (r *rescue) reset(files map[string]*os.File) {
 // Snapshot copies the store to a file, and puts the bytes of that copy's jobs in
 // a host folder. An Engine that has that folder as its HistoryDir returns them
 // to their queues. Snapshot lists the files, and the jobs that had lost their bytes.
-func (e *Engine) Snapshot(storeFile, jobDir string) (files []string, lost []JobID, err error) {
+// It calls begun once the copy's moment is fixed.
+func (e *Engine) Snapshot(storeFile, jobDir string, begun func()) (files []string, lost []JobID, err error) {
 	e.rescue.turn.Lock()
 	defer e.rescue.turn.Unlock()
 	e.rescue.reset(map[string]*os.File{})
 	defer e.rescue.reset(nil)
-	if err := e.config.Store.CopyTo(storeFile); err != nil {
+	if err := e.config.Store.CopyTo(storeFile, begun); err != nil {
 		return nil, nil, err
 	}
 	copied, err := store.Open(storeFile, 0, e.config.Log)

@@ -21,7 +21,7 @@ func (f *fixture) backUp(meanwhile func()) (dir string, lost []JobID) {
 	f.ok(err)
 	f.leave(filepath.Join(dir, "SYS"), volume.MarkFile, string(mark))
 	f.config.Folders = interruptedFolders{f.config.Folders, &meanwhile, f.Engine}
-	_, lost, err = f.Snapshot(filepath.Join(dir, "ncpd.db"), filepath.Join(dir, "history"))
+	_, lost, err = f.Snapshot(filepath.Join(dir, "ncpd.db"), filepath.Join(dir, "history"), func() {})
 	f.ok(err)
 	return dir, lost
 }
@@ -136,7 +136,7 @@ func TestSnapshotsOfABusyQueueLoseNothing(t *testing.T) {
 	defer stop.Store(true)
 	for taken := 0; taken < 40 && !t.Failed(); {
 		dir := t.TempDir()
-		files, lost, err := f.Snapshot(filepath.Join(dir, "ncpd.db"), dir)
+		files, lost, err := f.Snapshot(filepath.Join(dir, "ncpd.db"), dir, func() {})
 		f.ok(err)
 		wantList(t, lost)
 		for _, name := range files {

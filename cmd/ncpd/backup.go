@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"ncpd/internal/config"
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
+	"ncpd/internal/host/hostpath"
 	"ncpd/internal/operate/admin"
 	"ncpd/internal/operate/backup"
 )
@@ -28,67 +30,71 @@ type backupCommand struct {
 	quietFlag
 }
 
-func (c *backupCommand) source(a *app) (source backup.Source, err error) {
+func (c *backupCommand) origin(a *app) (origin backup.Origin, err error) {
 	if c.File == "-" {
-		return source, errors.New("a backup cannot go to standard output, since it must appear whole: name a file")
+		return origin, errors.New("a backup cannot go to standard output, since it must appear whole: name a file")
 	}
 	dir, err := a.absoluteDataDir()
 	if err != nil {
-		return source, err
+		return origin, err
 	}
 	if _, err := os.Stat(filepath.Join(dir, datadir.Store)); err != nil {
-		return source, fmt.Errorf("there is nothing to back up: %w: check --data and NCPD_DATA", err)
+		return origin, fmt.Errorf("there is nothing to back up: %w: check --data and NCPD_DATA", err)
 	}
 	settings, err := config.Load(dir)
-	if err != nil {
-		return source, err
+	if err == nil {
+		err = act(a, admin.ShowOrigin, admin.None{}, keepIn(&origin))
 	}
-	source = backup.Source{Dir: dir, WithVolumes: c.Volumes, Program: "ncpd " + version()}
-	for _, v := range settings.Volumes {
-		source.Volumes = append(source.Volumes, backup.Volume{Name: v.Name.Text, Path: v.Path})
+	origin.Dir = dir
+	isServed := func(v config.Volume, served backup.Volume) bool {
+		return v.Name.Text == served.Name && hostpath.Encloses(v.Path, served.Path) && hostpath.Encloses(served.Path, v.Path)
 	}
-	return source, source.CheckTarget(c.File)
+	if err == nil && !slices.EqualFunc(settings.Volumes, origin.Volumes, isServed) {
+		err = fmt.Errorf("no backup was made: %s names other volumes than the running server has: restart it, or undo the change", datadir.Settings)
+	}
+	return origin, err
 }
 
 func (c *backupCommand) Run(a *app) error {
-	source, err := c.source(a)
+	origin, err := c.origin(a)
 	if err != nil {
 		return err
 	}
-	var snapshot admin.Snapshot
-	if err := act(a, admin.TakeSnapshot, filepath.Join(source.Dir, datadir.Scratch), keepIn(&snapshot)); err != nil {
-		return err
-	}
+	var packed admin.Packed
 	progress := a.newProgress("Backing up", c.Quiet)
-	source.Progress = progress.show
-	source.Snapshot, source.Jobs, source.StoreID = snapshot.Folder, snapshot.Jobs, snapshot.StoreID
-	report, err := source.Write(a.ctx, c.File)
-	progress.end(err)
-	removed := asOwnerOf(source.Dir, func() error { return os.RemoveAll(snapshot.Folder) })
-	if err != nil {
-		return errors.Join(err, removed)
+	err = origin.Write(c.File, func(w io.Writer) error {
+		return a.administer(func(target admin.Target) (err error) {
+			packed, err = admin.Pack(a.ctx, target, admin.PackRequest{WithVolumes: c.Volumes, Program: "ncpd " + version()}, w, progress.show)
+			return err
+		})
+	})
+	if err == nil {
+		progress.show(packed.Bytes, packed.Bytes)
 	}
-	var written []string
-	if snapshot.Serving && c.Volumes {
-		_ = act(a, admin.ListWritten, admin.None{}, keepIn(&written)) // a server that has stopped has no open files
-		written = slices.Compact(slices.Sorted(slices.Values(append(written, snapshot.Written...))))
+	if progress.end(err); err != nil {
+		return err
 	}
-	for _, path := range written {
-		a.warn("%s was open for writing, so its copy may be of no use to its program", path)
+	for _, path := range packed.Written {
+		a.warn("%s was open for writing and is not transactional, so its program may have been in the middle of a change", path)
 	}
-	for _, doubt := range report.Doubts {
+	for _, doubt := range packed.Doubts {
 		a.warn("%s", doubt)
 	}
-	if report.FurtherDoubts > 0 {
-		a.warn("%d further files changed or are left out", report.FurtherDoubts)
+	if packed.FurtherDoubts > 0 {
+		a.warn("%d further files are left out", packed.FurtherDoubts)
 	}
-	for _, id := range snapshot.Lost {
+	for _, id := range packed.Lost {
 		a.warn("the file of job %d was missing already, so the job has no bytes in the backup", id)
 	}
-	if c.Quiet {
-		return removed
+	if c.Volumes {
+		if err := act(a, admin.NoteBackup, packed.Moment, keepIn(new(admin.None))); err != nil {
+			a.warn("the backup is good, but the server cannot note that: %v", err)
+		}
 	}
-	return cmp.Or(removed, a.say("Backed up %d files (%s) to %s%s.", report.Files, megabytes(report.Bytes), c.File, when(!c.Volumes, ", without the volumes")))
+	if c.Quiet {
+		return nil
+	}
+	return a.say("Backed up %d files (%s) to %s%s.", packed.Files, megabytes(packed.Bytes), c.File, when(!c.Volumes, ", without the volumes"))
 }
 
 type restoreCommand struct {
@@ -97,12 +103,60 @@ type restoreCommand struct {
 	OriginalPaths bool              `help:"Put further volumes where they were. Those folders must be empty or missing."`
 	KeepVolume    []string          `placeholder:"NAME" help:"Do not restore this volume's files, but use those that are there."`
 	quietFlag
+
+	List     bool   `group:"Single files" help:"Restore nothing, but list the volumes' files in the archive."`
+	Only     string `group:"Single files" placeholder:"PATH" help:"Bring only this file or directory back, such as SYS:DATA/ACCT.DBF, to a server that exists and may be running."`
+	Replace  bool   `group:"Single files" help:"Replace files that exist. They are kept for salvage."`
+	jsonFlag `embed:"" group:"Single files"`
+}
+
+// runOnPart lists a part of the archive, or brings it back.
+func (c *restoreCommand) runOnPart(a *app, dir string) error {
+	part, err := backup.ParsePart(c.Only)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if c.List {
+		items, err := part.List(a.ctx, file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.File, err)
+		}
+		return listing(a, c.jsonFlag, "", row{"PATH", "BYTES", "MODIFIED"}, func(i backup.Item) row {
+			return row{i.Path, cmp.Or(when(i.Kind != "file", i.Kind).(string), fmt.Sprint(i.Size)), localTime(i.Modified)}
+		})(items)
+	}
+	return a.administer(func(target admin.Target) error {
+		folder, err := admin.ScratchFolder(dir)
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(folder) // what stays goes at the server's next start
+		manifest, err := part.Extract(a.ctx, file, folder)
+		if err != nil {
+			return fmt.Errorf("nothing was restored: %s: %w", c.File, err)
+		}
+		files, err := admin.BringBack.Call(target, admin.Bringing{Folder: folder, Volume: part.Volume, StoreID: manifest.StoreID, Replace: c.Replace})
+		if err != nil || c.Quiet {
+			return err
+		}
+		return a.say("Restored %s as of %s. Files: %d.", c.Only, localTime(manifest.Made), files)
+	})
 }
 
 func (c *restoreCommand) Run(a *app) error {
 	dir, err := a.absoluteDataDir()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case c.List || c.Only != "":
+		return c.runOnPart(a, dir)
+	case c.Replace:
+		return errors.New("--replace is for --only: a whole server is restored to an empty folder")
 	}
 	progress := a.newProgress("Restoring", c.Quiet)
 	plan := backup.Plan{Dir: dir, Places: c.Volume, OriginalPaths: c.OriginalPaths, Keep: c.KeepVolume, Owner: otherOwner(dir), Progress: progress.show}

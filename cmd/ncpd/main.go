@@ -34,6 +34,9 @@ type commandLine struct {
 	User        userCommand        `cmd:"" help:"Manage users."`
 	Group       groupCommand       `cmd:"" help:"Manage groups."`
 	Trustee     trusteeCommand     `cmd:"" help:"Grant, revoke and explain rights to files and directories."`
+	File        fileCommand        `cmd:"" help:"Show and set files' attributes and owners."`
+	Salvage     salvageCommand     `cmd:"" help:"Bring erased files back, or destroy them."`
+	Quota       quotaCommand       `cmd:"" help:"Limit the disk space of users and directories."`
 	Volume      volumeCommand      `cmd:"" help:"Accept another folder as a volume."`
 	Queue       queueCommand       `cmd:"" help:"Manage queues."`
 	Job         jobCommand         `cmd:"" help:"Follow and control jobs, by their IDs."`
@@ -46,7 +49,7 @@ type commandLine struct {
 	Logins      loginsCommand      `cmd:"" help:"Disable or enable logins."`
 	DOS         dosCommand         `cmd:"" name:"dos" help:"Get the programs for DOS stations."`
 	Backup      backupCommand      `cmd:"" help:"Write accounts, queues, jobs, settings and volumes to one file."`
-	Restore     restoreCommand     `cmd:"" help:"Make a data folder from a backup."`
+	Restore     restoreCommand     `cmd:"" help:"Make a data folder from a backup, list one, or bring files back from it."`
 	Completion  completionCommand  `cmd:"" help:"Print a shell's completion script."`
 	Client      clientCommand      `cmd:"" help:"Be a workstation of any NetWare server."`
 	Decode      decodeCommand      `cmd:"" help:"Print the IPX and NCP packets in a capture file."`

@@ -110,7 +110,7 @@ func (c *serveCommand) Run(a *app) error {
 	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(2) // or all else would wait while a link's reader or a sync sleeps in the kernel
 	}
-	server, err := daemon.Start(daemon.Options{Dir: dir, Settings: settings, Log: log, FirstPassword: a.firstPassword, DefaultHTTP: daemon.DefaultHTTP})
+	server, err := daemon.Start(daemon.Options{Dir: dir, Settings: settings, Log: log, FirstPassword: a.firstPassword, DefaultHTTP: daemon.DefaultHTTP, Program: "ncpd " + version()})
 	if err != nil {
 		return err
 	}

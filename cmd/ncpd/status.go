@@ -87,6 +87,9 @@ func (a *app) showStatus(s admin.StatusInfo) error {
 	for _, problem := range s.Problems {
 		note(true, "Problem: "+problem)
 	}
+	note(s.LastBackup.IsZero(), "No backup with the volumes has been made.")
+	note(!s.LastBackup.IsZero(), fmt.Sprintf("The last backup is of %s, %s.", localTime(s.LastBackup), ago(s.LastBackup)))
+	note(s.Transactions > 0, fmt.Sprintf("Open transactions: %d.", s.Transactions))
 	note(s.LoginsDisabled, "Logins are disabled.")
 	note(len(s.Stations) == 0, "No station has been heard. If one is trying, its frames do not reach these links.")
 	note(s.Unlisted > 0, fmt.Sprintf("%d further open files, locks and semaphores are not listed.", s.Unlisted))

@@ -63,7 +63,7 @@ func TestAnAbsentVolumeIsNeitherServedNorBackedUp(t *testing.T) {
 	// The settings now name another folder than the one that is served.
 	s.serve()
 	s.putDataAt(t.TempDir())
-	refused("volume DATA is not there")
+	refused("other volumes than the running server has")
 	check(t, s.stop(os.Interrupt))
 	s.fails("there is no volume APPS", "volume adopt apps")
 	s.says("Adopted DATA.", "volume adopt data:")

@@ -49,13 +49,14 @@ const (
 	Search // a directory's number in a search
 	Job
 	BurstID
+	Serial // of an erased file or a transaction
 	JobFile
 	Key     // a login key
 	Proof   // the response to a key
 	Secret  // a password, clear or sealed
 	Clock   // may be a time during the run
 	Target  // a job's target time
-	Space   // on the host's disk
+	Space   // on the host's disk, or another figure that no replay can repeat
 	Timeout // of a wait for a lock, in ticks
 )
 

@@ -106,5 +106,4 @@ var consoleCalls = []Call{
 	{Code: Code{23, 211}, Name: "Down file server", Who: consoleSupervisor, Change: true, Request: Layout{big("force", 1)}},
 	{Code: Code{23, 253}, Name: "Send console broadcast", Who: consoleOperator, Change: true, Request: Layout{connections, message}},
 	{Code: Code{23, 254}, Name: "Clear connection", Who: consoleSupervisor, Change: true, Request: Layout{connection}},
-	{Code: Code{34, 0}, Name: "Is transaction tracking available (00: no)"},
 }

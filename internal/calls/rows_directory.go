@@ -26,10 +26,11 @@ var (
 		little("parent_position", 2), handedOut(entrySearch.named("parent")),
 		little("attributes", 4), hex("unique", 1), flags, nameSpace, entryDetails,
 	)
-	wholeFile = group(
+	fileDetails = group(
 		entryHead, objectID.named("updater"), little("size", 4), reserved(44), hex("mask", 2),
-		Field{Name: "accessed", Kind: Clock, Form: DOSTimeLittleEndian, Size: 2}, reserved(28),
+		Field{Name: "accessed", Kind: Clock, Form: DOSTimeLittleEndian, Size: 2},
 	)
+	wholeFile      = group(fileDetails, reserved(28))
 	wholeDirectory = group(entryHead, reserved(52), little("space_limit", 4), hex("mask", 2), reserved(26))
 	entryToSet     = private(group(
 		reserved(4), little("new_attributes", 4), reserved(3), entryDetails, objectID.named("updater"), reserved(48), hex("mask_and_more", 6),
@@ -90,7 +91,7 @@ var (
 	volume     = big("volume", 1)
 	volumeName = text("volume_name")
 	oldSpace   = Layout{
-		big("sectors_per_cluster", 2), big("clusters", 2).as(Space), big("free_clusters", 2).as(Space),
+		big("sectors_per_cluster", 2).as(Space), big("clusters", 2).as(Space), big("free_clusters", 2).as(Space),
 		big("slots", 2), big("free_slots", 2), padded("volume", 16), big("removable", 2),
 	}
 	blocks    = group(little("blocks", 4).as(Space), little("free_blocks", 4).as(Space))
@@ -102,22 +103,14 @@ var volumeCalls = []Call{
 	{Code: Code{18, 0}, Name: "Get volume information by number", Request: Layout{volume}, Reply: oldSpace},
 	{Code: Code{22, 5}, Name: "Get volume number", Request: Layout{volumeName}, Reply: Layout{volume}},
 	{Code: Code{22, 6}, Name: "Get volume name", Request: Layout{volume}, Reply: Layout{volumeName}},
-	{Code: Code{22, 16}, Name: "Purge erased files (there are none)"},
-	{Code: Code{22, 17}, Name: "Recover erased file (there is none)", Request: Layout{dirHandle}},
 	{Code: Code{22, 21}, Name: "Get volume information by handle", Request: Layout{dirHandle}, Reply: oldSpace},
-	{Code: Code{22, 27}, Name: "Scan salvageable files (there are none)", Request: Layout{dirHandle, hex("after", 4)}},
-	{Code: Code{22, 32}, Name: "Scan volume's user disk restrictions (there are none)",
-		Request: Layout{volume, little("after", 4)}, Reply: Layout{big("count", 1)}},
-	{Code: Code{22, 35}, Name: "Get directory disk space restrictions (there are none)", Request: Layout{dirHandle}, Reply: Layout{big("count", 1)}},
-	{Code: Code{22, 41}, Name: "Get object disk usage and restrictions",
-		Request: Layout{volume, objectID}, Reply: Layout{little("limit", 4), little("blocks", 4)}},
 	{Code: Code{22, 44}, Name: "Get volume and purge information",
 		Request: Layout{volume}, Reply: Layout{blocks, little("purgeable", 4), little("not_yet_purgeable", 4), spaceTail}},
 	{Code: Code{22, 45}, Name: "Get directory information", Request: Layout{dirHandle}, Reply: Layout{blocks, spaceTail}},
 	{Code: Code{22, 47}, Name: "Get name space information", Request: Layout{volume}, Reply: Layout{rest("name_spaces")}},
 	{Code: Code{22, 51}, Name: "Get extended volume information", Request: Layout{volume}, Reply: Layout{
 		little("length", 2), little("type", 4), little("flags", 4), little("sector_size", 4), little("sectors_per_block", 4),
-		blocks, reserved(76), slots, reserved(20), entryTime("modified"), volumeName,
+		blocks, reserved(4), little("purgeable_sectors", 4), reserved(68), slots, reserved(20), entryTime("modified"), volumeName,
 	}},
 	{Code: Code{23, 14}, Name: "Get disk utilization",
 		Request: Layout{volume, objectID}, Reply: Layout{volume, objectID, big("directories", 2), big("files", 2), big("blocks", 2)}},

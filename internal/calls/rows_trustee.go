@@ -24,7 +24,7 @@ var trusteeCalls = []Call{
 	{Code: Code{23, 71}, Name: "Scan bindery object trustee paths",
 		Request: Layout{volume, big("index", 2), objectID}, Reply: Layout{big("index", 2), objectID, oldRights, path}},
 	{Code: Code{87, 5}, Name: "Scan file or subdirectory for trustees",
-		Request: Layout{nameSpace, reserved(1), hex("attributes", 2), little("page", 4), volume, hex("base", 4), big("base_kind", 1), components},
+		Request: Layout{nameSpace, reserved(1), hex("attributes", 2), little("page", 4), handlePath},
 		Reply:   Layout{little("page", 4), count(little("count", 2)), list(trustee, rights)}},
 	{Code: Code{87, 10}, Name: "Add trustee set", Change: true, Request: Layout{nameSpace, reserved(1), hex("attributes", 2), rights, trusteeSet}},
 	{Code: Code{87, 11}, Name: "Delete trustee set", Change: true, Request: Layout{nameSpace, reserved(1), trusteeSet}},

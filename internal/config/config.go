@@ -72,6 +72,17 @@ type Config struct {
 		MaxMegabytes Count    `toml:"max_megabytes"`
 	} `toml:"history"`
 
+	Salvage struct {
+		MaxAge       Duration `toml:"max_age"`
+		MaxMegabytes Count    `toml:"max_megabytes"`
+	} `toml:"salvage"`
+
+	Backup struct {
+		Folder string    `toml:"folder"`
+		At     TimeOfDay `toml:"at"`
+		Keep   Count     `toml:"keep"`
+	} `toml:"backup"`
+
 	dir string
 }
 
@@ -130,6 +141,10 @@ func Default() Config {
 	c.Printing.PollTime.Duration = 10 * time.Minute
 	c.History.MaxAge.Duration = 7 * 24 * time.Hour
 	c.History.MaxMegabytes.N = 256
+	c.Salvage.MaxAge.Duration = 30 * 24 * time.Hour
+	c.Salvage.MaxMegabytes.N = 1024
+	c.Backup.At.Hour = 2
+	c.Backup.Keep.N = 7
 	return c
 }
 
@@ -150,7 +165,7 @@ func Load(dir string) (Config, error) {
 			c.Stream[i] = "unix:" + filepath.Join(dir, path)
 		}
 	}
-	paths := []*string{&c.Pcap}
+	paths := []*string{&c.Pcap, &c.Backup.Folder}
 	for i := range c.Volumes {
 		paths = append(paths, &c.Volumes[i].Path)
 	}
@@ -176,6 +191,9 @@ func Parse(saved []byte) (Config, error) {
 		if cabling.Link == "" || cabling.Number.Network == 0 || !cabling.Frame.Given {
 			return Config{}, fmt.Errorf("[[network]] table %d is incomplete: give it a link, a frame and a number", i+1)
 		}
+	}
+	if c.Backup.Keep.N == 0 {
+		return Config{}, errors.New("[backup] cannot keep 0 backups: give 1 or more, or take its folder out")
 	}
 	names := map[string]bool{"SYS": true}
 	for i, volume := range c.Volumes {

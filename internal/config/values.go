@@ -155,3 +155,27 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 	d.Duration *= scale
 	return nil
 }
+
+// A TimeOfDay is written as "02:30".
+type TimeOfDay struct{ Hour, Minute int }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (t *TimeOfDay) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse("15:04", string(text))
+	if err != nil {
+		return refuse(text, `%q is no time of day: give hours and minutes, as in "02:30"`, text)
+	}
+	t.Hour, t.Minute = parsed.Hour(), parsed.Minute()
+	return nil
+}
+
+// Last returns when the clock last showed the time.
+func (t TimeOfDay) Last(now time.Time) time.Time {
+	on := func(day int) time.Time {
+		return time.Date(now.Year(), now.Month(), day, t.Hour, t.Minute, 0, 0, now.Location())
+	}
+	if today := on(now.Day()); !today.After(now) {
+		return today
+	}
+	return on(now.Day() - 1)
+}

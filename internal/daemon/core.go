@@ -65,6 +65,7 @@ func openCore(dir string, settings config.Config, adopt []string, patience time.
 	c.volumes, err = volume.Open(volume.Config{
 		SYS: filepath.Join(dir, datadir.SYS), Others: others, Private: dir, Adopt: adopt,
 		Store: c.store, Bindery: c.bindery, CodePage: settings.CodePage.Page, Location: zone, Log: log,
+		UndoDir: filepath.Join(dir, datadir.Undo), SalvageAge: settings.Salvage.MaxAge.Duration, SalvageBytes: int64(settings.Salvage.MaxMegabytes.N) << 20,
 	})
 	if err != nil {
 		return nil, err
@@ -85,8 +86,8 @@ func openCore(dir string, settings config.Config, adopt []string, patience time.
 		return nil, err
 	}
 	c.admin = &admin.Admin{
-		Accounting: books,
-		Store:      c.store, Bindery: c.bindery, Queues: c.queues, Printers: c.printers, Volumes: c.volumes,
+		Dir: dir, Accounting: books,
+		Store: c.store, Bindery: c.bindery, Queues: c.queues, Printers: c.printers, Volumes: c.volumes,
 		Location: zone, CodePage: settings.CodePage.Page,
 	}
 	c.admin.Passes = admin.NewPasses(c.bindery, zone)

@@ -30,6 +30,7 @@ type Options struct {
 	Settings config.Config
 	Links    []ipx.Link // besides those in the settings; the daemon closes them
 	Log      *slog.Logger
+	Program  string // its name and version, for backups
 
 	// FirstPassword is asked for SUPERVISOR's password if there is none yet.
 	FirstPassword func() string
@@ -87,6 +88,7 @@ func Start(options Options) (*Daemon, error) {
 		d.openIP,
 		d.openConsole,
 		d.openAdminSocket,
+		d.openBackups,
 	} {
 		if err := open(); err != nil {
 			stop()

@@ -18,7 +18,6 @@ import (
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/host/durable"
 	"ncpd/internal/operate/admin"
-	"ncpd/internal/operate/backup"
 	"ncpd/internal/printing"
 	"ncpd/ipx"
 	"ncpd/ncp"
@@ -56,10 +55,10 @@ func TestMakeRelease(t *testing.T) {
 		addAccounts(t, d.Admin)
 		addRights(t, d.Admin)
 		addQueues(t, d.Admin)
-		snapshot := call(t, d.Admin, admin.TakeSnapshot, filepath.Join(dir, datadir.Scratch))
-		_, err := backup.Source{
-			Dir: dir, Volumes: []backup.Volume{{Name: "DATA", Path: filepath.Join(top, "DATA")}}, WithVolumes: true, Snapshot: snapshot.Folder, Jobs: snapshot.Jobs,
-		}.Write(t.Context(), filepath.Join(out, "backup.tar.gz"))
+		err := call(t, d.Admin, admin.ShowOrigin, admin.None{}).Write(filepath.Join(out, "backup.tar.gz"), func(w io.Writer) error {
+			_, err := admin.Pack(t.Context(), d.Admin, admin.PackRequest{WithVolumes: true}, w, nil)
+			return err
+		})
 		described, encodeErr := json.MarshalIndent(describeAll(t, d), "", " ")
 		ok(t, err, encodeErr, d.Stop(), os.RemoveAll(filepath.Join(dir, datadir.Scratch)), os.WriteFile(filepath.Join(out, "contents.json"), append(described, '\n'), 0o644))
 		ok(t, durable.WriteFile(filepath.Join(out, "folder.tar.gz"), 0o644, func(w io.Writer) error {

@@ -79,6 +79,10 @@ func (d *desk) after(function, subfunction uint8, first, fields string) string {
 	return fields
 }
 
+func (d *desk) erased(fields string) string {
+	return d.after(68, 0, d.after(66, 0, d.file, d.dir+"\x00"+counted("OPEN")), fields)
+}
+
 func (d *desk) started(fields string) string { return d.after(23, 127, d.job, fields) }
 func (d *desk) serviced(fields string) string {
 	return d.after(23, 124, d.started(d.queue+"\xFF\xFF"), fields)
@@ -90,6 +94,12 @@ func (d *desk) fieldsFor(code string, least int) string {
 	shut, sub, region := counted("SHUT"), counted("SUB"), d.file[1:]+zeros(7)+"\x01"
 	path := "\x00" + d.dir + zeros(3) + "\x00\x01" + sub
 	trusteeSet := path + zeros(307-len(path)) + supervisorID + "\x03\x00"
+	const first = "\xFF\xFF\xFF\xFF"
+	scan := "\x00\x00\xFF\x0F\x00\x00" + first + "\x00" + d.dir + zeros(5)
+	scanned := func() string {
+		reply := d.call(87, 16, d.erased(scan))
+		return zeros(2) + reply[:4] + reply[12:20]
+	}
 	switch code {
 	case "3":
 		return d.dir + "\x00\x00\x00" + counted("OPEN")
@@ -230,7 +240,7 @@ func (d *desk) fieldsFor(code string, least int) string {
 	case "23/137", "23/138":
 		return d.started(d.queue + "\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00")
 
-	case "22/1", "22/17", "22/20", "22/21", "22/23", "22/31", "22/35", "22/45":
+	case "22/1", "22/20", "22/21", "22/23", "22/31", "22/35", "22/45":
 		return d.dir
 	case "22/0":
 		return d.dir + d.dir + sub
@@ -258,14 +268,34 @@ func (d *desk) fieldsFor(code string, least int) string {
 		return d.call(22, 23, d.dir)
 	case "22/25":
 		return d.dir + "\x1C\x6E\x79\x2D" + supervisorID + "\xFF" + sub
+	case "22/17":
+		return d.erased(d.dir)
 	case "22/27":
-		return d.dir + "\xFF\xFF\xFF\xFF"
+		return d.erased(d.dir + first)
+	case "22/28":
+		return d.dir + d.call(22, 27, d.erased(d.dir+first))[:4] + counted("OPEN") + counted("BACK")
+	case "22/29":
+		return d.dir + d.call(22, 27, d.erased(d.dir+first))[:4]
+	case "87/16":
+		return d.erased(scan)
+	case "87/17":
+		return scanned() + counted("BACK")
+	case "87/18":
+		return scanned()
+	case "22/33":
+		return "\x00" + supervisorID + "\x00\x00\x01\x00"
+	case "22/36":
+		return d.dir + "\x00\x01\x00\x00"
+	case "34/2", "34/3":
+		return d.after(34, 1, "", "")
+	case "34/4":
+		return d.call(34, 2, d.after(34, 1, "", ""))
 	case "22/30", "22/40":
 		return d.dir + "\x00\xFF\xFF\xFF\xFF" + shut
 	case "22/37":
 		entry := d.call(22, 30, d.dir+"\x00\xFF\xFF\xFF\xFF"+shut)
 		return d.dir + "\x00" + entry[:4] + "\x02\x00\x00\x00" + entry[4:]
-	case "22/41", "23/14":
+	case "22/34", "22/41", "23/14":
 		return "\x00" + supervisorID
 	case "22/46":
 		return d.dir + "\x00\x01" + shut + d.dir + "\x01" + counted("RENAMED")
@@ -385,7 +415,8 @@ func needTshark(t *testing.T) {
 
 func TestEveryCall(t *testing.T) {
 	recording, refused := everyCall(t)
-	if alwaysRefused := []string{"22/17", "22/27"}; !slices.Equal(refused, alwaysRefused) {
+	// 34/0 says yes with the code FF.
+	if alwaysRefused := []string{"34/0"}; !slices.Equal(refused, alwaysRefused) {
 		t.Errorf("the calls %v are refused, want only %v: give fieldsFor a request for each new one", refused, alwaysRefused)
 	}
 	t.Run("replays", func(t *testing.T) { play(t, recording, officeSetup, Options{}).mustAgree(t) })

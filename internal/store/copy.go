@@ -9,10 +9,13 @@ import (
 // CopyTo writes the store, as last committed, to a new file that needs no journal.
 // Commits go on meanwhile, but one that makes bbolt enlarge its map waits: so the
 // copy goes to a local file, unsynced, and never straight to a reader that may be slow.
-func (s *Store) CopyTo(path string) error {
+//
+// begun is called once later commits can no longer get into the copy.
+func (s *Store) CopyTo(path string, begun func()) error {
 	var recent []write
 	err := s.viewWithJournal(func(tx *bbolt.Tx, writes []write) error {
 		recent = writes
+		begun()
 		return tx.CopyFile(path, 0o600)
 	})
 	if err != nil {

@@ -69,7 +69,7 @@ func TestTheJournalAloneKeepsCloseCommits(t *testing.T) {
 		}
 		wantStored(t, crashed(t, path), "b=2 empty=")
 		copied := newPath(t)
-		check(t, s.CopyTo(copied))
+		check(t, s.CopyTo(copied, func() {}))
 		wantStored(t, copied, "b=2 empty=")
 	})
 }
@@ -204,7 +204,7 @@ func TestAStoreWhoseJournalFailedKeepsWhatItAcknowledged(t *testing.T) {
 		check(t, errors.Join(s.Update(put("b", "2")), s.journal.file.Close()))
 		wantMessage(t, s.Update(put("c", "3")), "refuses all changes")
 		copied := newPath(t)
-		check(t, s.CopyTo(copied))
+		check(t, s.CopyTo(copied, func() {}))
 		wantStored(t, copied, "a=1 b=2")
 		_ = s.Close()
 		wantStored(t, path, "a=1 b=2")

@@ -62,7 +62,5 @@ func TestSerialNumberAndWhatIsAbsent(t *testing.T) {
 	s.wantHex("01234567 0000", 23, 18)
 	s.must(23, 12, uint32(0x01234567))
 	s.want(ncp.ErrFailure, s.code(23, 12, uint32(1)))
-	s.must(34, 0)
-	s.want(ncp.ErrUnknownCall, s.code(34, 1))
 	s.want(ncp.ErrUnknownCall, s.code(23, 150, ncp.TypeUser, "ALICE"))
 }

@@ -37,7 +37,8 @@ func TestScanAndSetWholeEntries(t *testing.T) {
 
 	dir := s.must(22, 30, 0, 0x16, firstEntry, "SYS:LOGIN")
 	copy(dir[100:], "\x10\x00\x00\x00")
-	s.want(ncp.ErrUnknownCall, s.code(22, 37, 1, 0x16, dir[:4], le32(changeSpaceLimit), dir[4:]))
+	s.must(22, 37, 1, 0x16, dir[:4], le32(changeSpaceLimit), dir[4:])
+	equal(t, "the directory's limit", s.must(22, 35, 1)[:6], []byte{1, 0, 0x10, 0, 0, 0})
 }
 
 func TestEveryCallSetsADateThatNoCalendarHas(t *testing.T) {
@@ -119,10 +120,11 @@ func TestNetWare3VolumeCalls(t *testing.T) {
 	s.wantHex("00", 22, 32, 0, le32(0))
 	s.wantHex("00", 22, 35, 1)
 	s.want(ncp.ErrFailure, s.code(22, 27, 1, firstEntry))
-	for _, subfunction := range []int{28, 29, 33, 34, 36} {
-		s.want(ncp.ErrUnknownCall, s.code(22, subfunction, make([]byte, 16)))
-	}
+	s.must(22, 33, 0, s.id, le32(9))
+	s.wantHex("01 00000001 09000000", 22, 32, 0, le32(0))
+	s.wantHex("09000000 00000000", 22, 41, 0, s.id)
+	s.must(22, 34, 0, s.id)
+	s.wantHex("00", 22, 32, 0, le32(0))
+	s.must(22, 36, 1, le32(7))
+	s.wantHex("01 00 07000000", 22, 35, 1)
 }
-
-// Some change bits of 22/37.
-const changeAttributes, changeUpdateDate, changeUpdateTime, changeSpaceLimit = 0x0002, 0x0100, 0x0200, 0x2000

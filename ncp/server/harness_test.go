@@ -52,7 +52,10 @@ func newRig(t testing.TB) *rig {
 	b, err := bindery.Open(st, "TEST")
 	check(t, err)
 	sys := filepath.Join(dir, "SYS")
-	volumes, err := volume.Open(volume.Config{SYS: sys, Store: st, Bindery: b, Location: time.UTC, Log: log})
+	volumes, err := volume.Open(volume.Config{
+		SYS: sys, Store: st, Bindery: b, Location: time.UTC, Log: log,
+		UndoDir: filepath.Join(t.TempDir(), "undo"), SalvageAge: time.Hour, SalvageBytes: 1 << 20,
+	})
 	check(t, err)
 	t.Cleanup(func() { check(t, volumes.Close()) })
 	queues, err := qms.Open(qms.Config{

@@ -45,6 +45,7 @@ type entry struct {
 	open    *Open
 	on      *resource
 	held    *claim
+	givenUp Undoing // what its station has asked, while a transaction retains it
 
 	logged   claim // its node in open.logged
 	overlaps bool  // an earlier entry there
@@ -84,6 +85,8 @@ func (s *Station) Log(task uint8, target Target, mode Mode, patient bool) (*Wait
 			e = &entry{span: target.span, station: s, task: task, open: target.open, on: t.use(target.resource), overlaps: overlaps}
 			e.enter()
 			w.logged = e
+		} else if e.givenUp == Clear {
+			e.surrender(Release)
 		}
 		if mode&Lock != 0 {
 			w.want(e, mode&Shared != 0)
@@ -102,19 +105,20 @@ func (s *Station) LockSet(task uint8, kind Kind, shared, patient bool) (*Wait, e
 
 func (s *Station) eachInSet(task uint8, kind Kind, f func(*entry)) {
 	for _, e := range s.entries {
-		if e.task == task && e.on.key.kind == kind {
+		if e.task == task && e.on.key.kind == kind && e.givenUp != Clear {
 			f(e)
 		}
 	}
 }
 
 // An Undoing is how far a lock is undone.
-type Undoing func(*entry)
+type Undoing uint8
 
 // Release unlocks, and leaves the target logged. Clear forgets it too.
-var (
-	Release Undoing = (*entry).release
-	Clear   Undoing = (*entry).clear
+const (
+	notGivenUp Undoing = iota
+	Release
+	Clear
 )
 
 // Undo releases or clears a target, which must be given exactly as it was logged.
@@ -122,10 +126,10 @@ func (s *Station) Undo(task uint8, target Target, undo Undoing) error {
 	s.table.mu.Lock()
 	defer s.table.mu.Unlock()
 	e := s.find(task, target)
-	if e == nil {
+	if e == nil || e.givenUp == Clear {
 		return ncp.ErrFailure
 	}
-	undo(e)
+	e.undo(undo)
 	return nil
 }
 
@@ -133,7 +137,7 @@ func (s *Station) Undo(task uint8, target Target, undo Undoing) error {
 func (s *Station) UndoSet(task uint8, kind Kind, undo Undoing) {
 	s.table.mu.Lock()
 	defer s.table.mu.Unlock()
-	s.eachInSet(task, kind, undo)
+	s.eachInSet(task, kind, func(e *entry) { e.undo(undo) })
 }
 
 func (e *entry) enter() {
@@ -156,6 +160,11 @@ func (e *entry) count(change int) {
 
 // hold replaces the entry's claim, either of which may be nil.
 func (e *entry) hold(c *claim) {
+	if e.givenUp != notGivenUp {
+		e.surrender(notGivenUp)
+	}
+	tracked := &e.station.tracked[e.on.key.kind]
+	*tracked -= e.counts()
 	change := 0
 	if e.held != nil {
 		e.on.held.remove(e.held)
@@ -165,6 +174,7 @@ func (e *entry) hold(c *claim) {
 		e.on.held.insert(c)
 		change++
 	}
+	*tracked += e.counts()
 	e.station.table.held += change
 	if e.open != nil {
 		e.open.locked += change

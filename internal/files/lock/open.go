@@ -46,6 +46,7 @@ type Opening struct {
 	Path      string // the full DOS path
 	Access    Access
 	Shareable bool // the file's attribute
+	Tracked   bool // it is flagged transactional
 	Empties   bool // the file is being created anew, so no other station may have it open
 	Stranger  bool // the station has not logged in
 }
@@ -57,6 +58,8 @@ type Open struct {
 	access     Access
 	denied     Access
 	stranger   bool
+	tracked    bool
+	givenUp    bool // it stays only for a transaction
 	logged     claimTree
 	locked     int // of its entries
 }
@@ -68,7 +71,7 @@ func (s *Station) Open(opening Opening) (*Open, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	o := &Open{
-		station: s, access: opening.Access, denied: opening.Access.denies(opening.Shareable), stranger: opening.Stranger,
+		station: s, access: opening.Access, denied: opening.Access.denies(opening.Shareable), stranger: opening.Stranger, tracked: opening.Tracked,
 		file: t.use(resourceKey{kind: Physical, file: opening.File}), path: t.use(resourceKey{kind: WholeFile, name: opening.Path}),
 	}
 	refused := o.pathLocked(o.access&Write != 0)
@@ -96,6 +99,9 @@ func (s *Station) Open(opening Opening) (*Open, error) {
 func (o *Open) excludes(other *Open) bool {
 	if o.station == other.station && o.access&other.access&Compatibility != 0 {
 		return false // as in DOS, one machine may open a file in this mode any number of times
+	}
+	if o.station == other.station && other.givenUp {
+		return false
 	}
 	return o.access&other.denied != 0 || other.access&o.denied != 0
 }
@@ -161,7 +167,9 @@ func (o *Open) BeginTransfer(offset, length int64, writing bool) error {
 	t := o.station.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	forbids := func(c *claim) bool { return c.open != o && (writing || !c.shared) }
+	forbids := func(c *claim) bool {
+		return c.open != o && (writing || !c.shared) && (c.station != o.station || c.givenUp == notGivenUp)
+	}
 	if o.pathLocked(writing) || o.file.held.any(span{uint64(offset), uint64(offset + length)}, forbids) {
 		o.EndTransfer()
 		return ncp.ErrRangeLocked

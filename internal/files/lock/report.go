@@ -12,6 +12,7 @@ type OpenReport struct {
 	Path       string
 	Access     Access
 	Locks      int
+	Tracked    bool
 }
 
 // A LockReport describes a lock that is held or waited for.
@@ -85,7 +86,7 @@ func (t *Table) listOpens(limit int) (opens []OpenReport) {
 		if len(opens) == limit {
 			break
 		}
-		opens = append(opens, OpenReport{o.station.connection, o.path.key.name, o.access, o.locked})
+		opens = append(opens, OpenReport{o.station.connection, o.path.key.name, o.access, o.locked, o.tracked})
 	}
 	return opens
 }

@@ -95,7 +95,9 @@ type Station struct {
 	overlapping int
 	semaphores  map[uint32]semaphoreHandle
 	lastHandle  uint32
-	wait        *Wait // a connection makes one request at a time
+	tracked     [WholeFile + 1]int  // how many locks of each kind count for transactions
+	retained    map[*entry]struct{} // nil unless a transaction keeps locks
+	wait        *Wait               // a connection makes one request at a time
 }
 
 // Station returns the share of a connection that holds nothing yet.

@@ -22,7 +22,7 @@ type Wait struct {
 }
 
 func (w *Wait) want(e *entry, shared bool) {
-	if e.start < e.end && (e.held == nil || e.held.shared != shared) {
+	if e.start < e.end && (e.held == nil || e.held.shared != shared || e.givenUp != notGivenUp) {
 		w.claims = append(w.claims, &claim{entry: e, shared: shared, ticket: w.station.table.ticket()})
 	}
 }
@@ -84,7 +84,7 @@ func (w *Wait) grant() {
 // opposes reports whether two claims on the same bytes cannot both be held. As
 // in DOS, two handles of one program keep each other out.
 func (c *claim) opposes(other *claim) bool {
-	same := c.station == other.station && c.open == other.open && (c.open != nil || c.task == other.task)
+	same := c.station == other.station && (other.givenUp != notGivenUp || c.open == other.open && (c.open != nil || c.task == other.task))
 	return !same && (!c.shared || !other.shared)
 }
 

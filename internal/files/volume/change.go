@@ -83,7 +83,7 @@ func (u User) Erase(p Path, search Attributes) error {
 		case u.inUse(n):
 			return ncp.ErrAllFilesInUse
 		}
-		return p.v.refusal(n.remove((*openFolder).Remove), ncp.ErrNoDeleteRights)
+		return p.v.refusal(u.erase(n), ncp.ErrNoDeleteRights)
 	})
 }
 
@@ -150,6 +150,15 @@ func (u User) rename(n node, target directory, name string) error {
 	_, err := target.folder.describe(v.alphabet.page.Decode(name))
 	if _, taken := target.find(name); taken || err == nil {
 		return ncp.ErrAllNamesExist
+	}
+	if err := u.checkMove(n, target.path); err != nil {
+		return err
+	}
+	if !n.stat.IsDir() {
+		v.set.snapshot.Load().keepFile(u, n)
+	}
+	if n.stat.IsDir() || target.path != n.in.path {
+		defer v.quotas.forgetCounts()
 	}
 	if err = n.move(target, name); errors.Is(err, fs.ErrExist) {
 		return ncp.ErrAllNamesExist

@@ -16,9 +16,37 @@ type claim struct {
 
 // claims are those that a volume's calls hold now.
 type claims struct {
-	mu       sync.Mutex // guards held
+	mu       sync.Mutex // guards the rest
 	released sync.Cond
 	held     []claim
+	state    claimState
+}
+
+// A claimState says how far a snapshot holds new claims back.
+type claimState uint8
+
+const (
+	thawed claimState = iota
+	// While freezing, only stations wait: one that has a claim may be waiting for the queue engine, which needs another.
+	freezing
+	frozen
+)
+
+// freeze returns once nobody has a claim. Nobody gets one until thaw.
+func (all *claims) freeze() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for all.state = freezing; len(all.held) > 0; {
+		all.released.Wait()
+	}
+	all.state = frozen
+}
+
+func (all *claims) thaw() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.state = thawed
+	all.released.Broadcast()
 }
 
 // claim takes p. Nobody can rename or remove a directory above it meanwhile.
@@ -33,7 +61,7 @@ func (u User) take(wanted claim) claim {
 	all := &wanted.v.claims
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	for slices.ContainsFunc(all.held, wanted.overlaps) {
+	for all.state == frozen || all.state == freezing && u.Locks != nil || slices.ContainsFunc(all.held, wanted.overlaps) {
 		u.beforeWait()
 		all.released.Wait()
 	}

@@ -25,12 +25,13 @@ const (
 
 	// Extended is the second byte: the shell's search mode, indexed, transactional and audit.
 	Extended      Attributes = 0xFF00
-	purge         Attributes = 1 << 16
+	Transactional Attributes = 1 << 12
+	Purge         Attributes = 1 << 16 // it, or what is in it, is not kept for salvage
 	RenameInhibit Attributes = 1 << 17
 	DeleteInhibit Attributes = 1 << 18
 	copyInhibit   Attributes = 1 << 19
 
-	directoryAttributes = Hidden | System | purge | RenameInhibit | DeleteInhibit
+	directoryAttributes = Hidden | System | Purge | RenameInhibit | DeleteInhibit
 	fileAttributes      = directoryAttributes | ReadOnly | ExecuteOnly | Archive | Shareable | Extended | copyInhibit
 )
 
@@ -50,8 +51,9 @@ const ownerWrites = 0o200
 
 // Info describes a file or directory.
 type Info struct {
-	Name string
-	Size uint32
+	Name  string
+	Size  uint32
+	Limit uint32 // a directory's quota, in blocks, or 0
 	Details
 }
 
@@ -90,7 +92,7 @@ func (n node) info() Info { return n.infoWith(n.path.v.records.get(n.path).facts
 // infoWith takes what the host made to be SUPERVISOR's, and as old as its contents.
 func (n node) infoWith(kept facts) Info {
 	modified, owner := n.path.v.modified(n.stat.Modified, kept), cmp.Or(kept.owner, ncp.Supervisor)
-	info := Info{Name: n.name, Details: Details{
+	info := Info{Name: n.name, Limit: kept.limit, Details: Details{
 		Attributes: n.attributesWith(kept), Mask: AllRights &^ kept.blocked,
 		Owner: owner, Updater: cmp.Or(kept.updater, owner), Archiver: kept.archiver,
 		Created: cmp.Or(kept.created, modified), Modified: modified,
@@ -153,6 +155,9 @@ func (u User) alter(n node, edit func(*Details)) error {
 	case next.Attributes != old.Attributes && u.Locks != nil && u.Locks.OpenElsewhere(n.path.String()):
 		return ncp.ErrAllFilesInUse
 	}
+	if next.Owner != old.Owner {
+		defer n.path.v.quotas.forgetCounts()
+	}
 	return n.path.v.refusal(n.set(old, next), ncp.ErrNoModifyRights)
 }
 
@@ -195,6 +200,9 @@ func (n *node) set(old, next Details) error {
 
 func (n *node) setOnHost(old, next Details) error {
 	v := n.path.v
+	if next.Modified != old.Modified || (next.Attributes^old.Attributes)&ReadOnly != 0 {
+		v.set.snapshot.Load().keepOf(*n, span{})
+	}
 	if next.Modified != old.Modified {
 		if err := v.root.Chtimes(n.hostPath(), time.Time{}, next.Modified.in(v.location)); err != nil {
 			return err
@@ -218,32 +226,4 @@ func (n *node) setOnHost(old, next Details) error {
 		n.stat = stat
 	}
 	return err
-}
-
-// Usage is what one object owns on a volume.
-type Usage struct{ Directories, Files, Blocks uint64 }
-
-// BlockSize is NetWare 3's usual one.
-const BlockSize = 4096
-
-// Usage counts what an object made through a station, or was given, on top's volume.
-func (u User) Usage(top Path, owner ncp.ObjectID) (usage Usage, err error) {
-	if !u.includes(owner) {
-		return usage, ncp.ErrNoObjectReadRights
-	}
-	r := top.v.records
-	r.mu.RLock()
-	owned := r.tree.below("", func(kept record) bool { return kept.owner == owner })
-	r.mu.RUnlock()
-	for names := range owned {
-		switch n, err := Operator.find(Path{top.v, names}); {
-		case err != nil: // the host has removed it
-		case n.stat.IsDir():
-			usage.Directories++
-		default:
-			usage.Files++
-			usage.Blocks += uint64(n.stat.Size+BlockSize-1) / BlockSize
-		}
-	}
-	return usage, nil
 }

@@ -23,6 +23,7 @@ func (u User) MakeDirectory(p Path, mask Rights) error {
 	if err != nil {
 		return p.v.refusal(err, ncp.ErrNoCreateRights)
 	}
+	p.v.bin.orphan(n.home()) // of an earlier one, which the host has removed
 	err = n.edit(func(f *facts) { f.blocked = blocked })
 	if err != nil {
 		_ = dir.removeEntry(n.entry, (*openFolder).Remove) // it would lie open without its mask; the first error says more
@@ -44,17 +45,26 @@ func (u User) RemoveDirectory(p Path) error {
 	if p.IsTop() {
 		return ncp.ErrNoDeleteRights
 	}
+	n, err := u.removeDirectory(p)
+	if err == nil && !n.own.IsLink() {
+		p.v.orphan(n.home())
+	}
+	return err
+}
+
+func (u User) removeDirectory(p Path) (node, error) {
 	defer u.claimTrees(p, p).release()
 	n, err := u.find(p)
 	switch {
 	case err != nil:
-		return err
+		return n, err
 	case !n.stat.IsDir(): // DOS's "access denied", as on a local disk
-		return ncp.ErrNoDeleteRights
+		return n, ncp.ErrNoDeleteRights
 	case !u.rights(p).has(MayErase), !u.mayDisplace(p), n.attributes()&DeleteInhibit != 0, p.v.records.any(p, record.isQueue):
-		return ncp.ErrNoDeleteRights
+		return n, ncp.ErrNoDeleteRights
 	}
-	return p.v.refusal(n.remove((*openFolder).Remove), ncp.ErrNoDeleteRights)
+	p.v.set.snapshot.Load().keepFile(u, n)
+	return n, p.v.refusal(n.remove((*openFolder).Remove), ncp.ErrNoDeleteRights)
 }
 
 // RenameDirectory gives a directory a new name, as a station sends it, in the same parent.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"ncpd/internal/files/hostfs"
 	"ncpd/internal/files/lock"
 	"ncpd/ncp"
 )
@@ -18,16 +16,18 @@ import (
 // A File is one station's open of a file, for one goroutine at a time. Nothing
 // is buffered: every other open sees a write at once.
 type File struct {
-	host    *os.File
-	share   *lock.Open
-	shared  *sharedFile
-	path    Path
-	named   *openPath
-	folder  *folder
-	name    string // on the host
-	user    User
-	mode    Mode
-	mayDate bool
+	host     *os.File
+	share    *lock.Open
+	shared   *sharedFile
+	path     Path
+	named    *openPath
+	folder   *folder
+	name     string // on the host
+	user     User
+	mode     Mode
+	mayDate  bool
+	tracked  bool // it is flagged transactional
+	tracking bool // the change under way is part of a transaction
 
 	written      bool
 	nameUnsynced bool   // the file is new, and its folder has not been synced
@@ -73,70 +73,6 @@ func (f *File) readToEnd(data []byte, offset int64, locked error) (int, error) {
 	return n, cmp.Or(err, io.EOF)
 }
 
-// WriteAt is [io.WriterAt]'s. It does not allocate. If the disk has no room for
-// the file to grow, the file stays as it was.
-func (f *File) WriteAt(data []byte, offset int64) (_ int, err error) {
-	end := offset + int64(len(data))
-	if err := f.beginWrite(offset, end); err != nil {
-		return 0, err
-	}
-	defer f.endWrite()
-	if end <= f.shared.knownSize {
-		_, err = f.host.WriteAt(data, offset)
-	} else {
-		err = f.grow(data, offset)
-	}
-	if err == nil {
-		err = f.checkKept()
-	}
-	if err != nil {
-		return 0, f.path.v.refusal(err, ncp.ErrNoWriteRights)
-	}
-	return len(data), nil
-}
-
-// grow writes what may lie past the end. That part goes first, since only it needs room.
-func (f *File) grow(data []byte, offset int64) error {
-	size, err := f.host.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	f.shared.knownSize = size
-	inside := min(max(size-offset, 0), int64(len(data)))
-	if _, err := f.host.WriteAt(data[inside:], offset+inside); err != nil {
-		if now, _ := f.Size(); now > size && now < offset+int64(len(data)) {
-			return errors.Join(err, f.host.Truncate(size))
-		}
-		return err
-	}
-	_, err = f.host.WriteAt(data[:inside], offset)
-	return err
-}
-
-// Truncate cuts the file, or lengthens it with zeros.
-func (f *File) Truncate(size int64) error {
-	old, err := f.Size()
-	if err == nil {
-		err = f.beginWrite(min(size, old), max(size, old))
-	}
-	if err != nil {
-		return err
-	}
-	defer f.endWrite()
-	f.shared.knownSize = 0
-	return f.path.v.refusal(cmp.Or(f.host.Truncate(size), f.checkKept()), ncp.ErrNoWriteRights)
-}
-
-var errReplaced = errors.New("the host has removed or replaced a file that a station is writing, and the station's changes are not in the new one")
-
-// checkKept refuses a change that has gone to a file which nobody will open again. It does not allocate.
-func (f *File) checkKept() error {
-	if f.named.latest.Load() != f.shared || !hostfs.HasName(f.host) {
-		return &fs.PathError{Op: "write", Path: f.hostPath(), Err: errReplaced}
-	}
-	return nil
-}
-
 // checkName notices that the host has kept the old file under another name. From then on checkKept fails.
 func (f *File) checkName() {
 	if stat, err := f.path.v.describe(f.hostPath()); err == nil && stat.ID != f.shared.id {
@@ -145,33 +81,6 @@ func (f *File) checkName() {
 }
 
 func (f *File) hostPath() string { return f.folder.hostPath(f.name) }
-
-// beginWrite must be followed by endWrite if it succeeds.
-func (f *File) beginWrite(start, end int64) error {
-	if f.mode&Write == 0 {
-		return ncp.ErrNoWriteRights
-	}
-	if err := f.path.v.presentWhenLastSeen(); err != nil {
-		return err
-	}
-	if end > MaxFileSize {
-		return ncp.ErrDiskFull
-	}
-	if err := f.share.BeginTransfer(start, end-start, true); err != nil {
-		return err
-	}
-	f.shared.writing.Lock()
-	return nil
-}
-
-func (f *File) endWrite() {
-	f.shared.writing.Unlock()
-	f.share.EndTransfer()
-	f.written = true
-	if !f.unsynced.Swap(true) {
-		f.path.v.syncer.fileChanged(f)
-	}
-}
 
 // Size returns the file's length now.
 func (f *File) Size() (int64, error) {
@@ -219,6 +128,7 @@ func (f *File) date(stamp Stamp) error {
 	if named, err := v.describe(f.hostPath()); err != nil || named.ID != f.shared.id {
 		return ncp.ErrFailure
 	}
+	v.set.snapshot.Load().keepBytes(f.host, span{})
 	if err := v.root.Chtimes(f.hostPath(), time.Time{}, stamp.in(v.location)); err != nil {
 		return err
 	}
@@ -226,7 +136,11 @@ func (f *File) date(stamp Stamp) error {
 }
 
 // Close puts what was written on the disk. It closes the file even if it returns an error.
+// A file that is part of a transaction stays open until that ends.
 func (f *File) Close() error {
+	if f.staysOpen() {
+		return nil
+	}
 	var dating, marking, syncing error
 	if f.written && f.dated != nil {
 		dating = f.date(*f.dated)
@@ -235,6 +149,12 @@ func (f *File) Close() error {
 		marking, syncing = f.markUpdated(), f.Sync()
 	}
 	return f.path.v.refusal(cmp.Or(syncing, f.release(), dating, marking), ncp.ErrNoWriteRights)
+}
+
+// staysOpen hands the file to its station's transaction, if it is part of that.
+func (f *File) staysOpen() bool {
+	t := f.user.Tracker
+	return t != nil && t.changes != nil && t.changes.keepsOpen(f)
 }
 
 // markUpdated notes who wrote the file, and sets the archive bit even if the

@@ -24,20 +24,23 @@ var (
 type fixture struct {
 	testing.TB
 	*Set
-	data   string
-	config Config
+	data     string
+	config   Config
+	locks    *lock.Table
+	stations int
 }
 
 // newFixture serves a SYS with the given host files, each holding its own name.
 func newFixture(t testing.TB, files ...string) *fixture {
 	f := &fixture{TB: t, data: t.TempDir()}
 	f.config = Config{SYS: f.host(""), Location: time.FixedZone("east", 5*3600), Log: slog.New(slog.DiscardHandler)}
-	locks := new(lock.Table)
+	f.config.UndoDir, f.config.SalvageAge, f.config.SalvageBytes = filepath.Join(f.data, "undo"), time.Hour, 1<<20
+	f.locks = new(lock.Table)
 	f.put(files...)
 	f.start()
 	t.Cleanup(f.stop)
 	stranger, clerk, supervisor = User{}, f.addUser("CLERK"), Operator
-	stranger.Locks, clerk.Locks, supervisor.Locks = locks.Station(1), locks.Station(2), locks.Station(3)
+	stranger.Locks, clerk.Locks, supervisor.Locks = f.locks.Station(1), f.locks.Station(2), f.locks.Station(3)
 	return f
 }
 

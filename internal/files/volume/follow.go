@@ -36,6 +36,30 @@ func (d directory) add(name string, owner ncp.ObjectID, create hostChange) (node
 	return n, nil
 }
 
+// place is add for what comes back with its record. That is stored first, so it is never without its mask.
+func (d directory) place(e entry, kept record, create hostChange) error {
+	r, p := d.path.v.records, d.path.child(e.name)
+	if _, taken := d.find(e.name); taken {
+		return ncp.ErrAllNamesExist
+	}
+	if _, err := d.folder.describe(e.host); err == nil { // the host's rename would replace it
+		return ncp.ErrAllNamesExist
+	}
+	if err := r.clear(p); err != nil {
+		return err
+	}
+	kept.anchor, kept.vacated, kept.queue = e.anchoredTo(hostID{}), false, false
+	if err := r.change(kept.vital(), func(staged edits) error { return r.replace(staged, p.names, kept) }); err != nil {
+		return err
+	}
+	e, err := d.addHostEntry(e.name, e.host, create)
+	if err != nil {
+		return errors.Join(err, r.forget(p))
+	}
+	d.node(e) // which anchors the record
+	return d.folder.sync()
+}
+
 // clear frees a path whose file has gone. The host may have moved that, and not removed it.
 func (r *records) clear(p Path) error {
 	return r.change(r.any(p, record.vital), func(staged edits) error {

@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,9 +17,10 @@ type sharedFile struct {
 	opens  int // guarded by openFiles.mu
 
 	// writing is held through a write or a truncation, so that undoing one that
-	// failed cannot cut off another station's. It guards knownSize.
+	// failed cannot cut off another station's. It guards the fields below.
 	writing   sync.Mutex
-	knownSize int64 // the file is this long at least, unless the host has cut it
+	knownSize int64          // the file is this long at least, unless the host has cut it
+	tracked   []*trackedFile // its parts in open transactions
 }
 
 // An openPath is what all opens by one path have in common.
@@ -71,6 +74,27 @@ func (o *openFiles) remove(f *File) {
 	f.shared.opens--
 	if f.shared.opens == 0 {
 		delete(o.byID, f.shared.id)
+	}
+}
+
+// pin counts a handle as open for good.
+func (o *openFiles) pin(f *File) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	f.named.opens++
+	f.shared.opens++
+}
+
+// awaitWrites returns once the writes that have begun are over.
+func (o *openFiles) awaitWrites() {
+	o.mu.Lock()
+	files := slices.Collect(maps.Values(o.byID))
+	o.mu.Unlock()
+	for _, shared := range files {
+		func() {
+			shared.writing.Lock()
+			defer shared.writing.Unlock()
+		}()
 	}
 }
 

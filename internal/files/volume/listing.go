@@ -194,7 +194,7 @@ func (l *listing) hostNames() (map[string]bool, error) {
 			return nil, err
 		}
 		for _, name := range batch {
-			if !isMarkName(name) {
+			if !isOwnName(name) {
 				names[name] = true
 			}
 		}

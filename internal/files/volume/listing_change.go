@@ -11,6 +11,7 @@ import (
 
 // alter runs such a change. It needs l.mu.
 func (l *listing) alter(change func() error) error {
+	l.path.v.set.snapshot.Load().keepNames(l.path.v, l.folder.host)
 	before, err := l.folder.describe(".")
 	current := err == nil && before.Unchanged(l.seen)
 	if err := change(); err != nil {
@@ -42,16 +43,19 @@ func (l *listing) hasRoomFor(name string) error {
 }
 
 // addEntry gives the folder a new legal name, whose file or folder create makes.
-func (d directory) addEntry(name string, create hostChange) (e entry, err error) {
+func (d directory) addEntry(name string, create hostChange) (entry, error) {
+	return d.addHostEntry(name, d.path.v.alphabet.page.Decode(name), create)
+}
+
+func (d directory) addHostEntry(name, host string, create hostChange) (e entry, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err := d.hasRoomFor(name); err != nil {
 		return e, err
 	}
 	d.sweep()
-	host := d.path.v.alphabet.page.Decode(name)
 	err = d.alter(func() error {
-		err := d.folder.reach(host, false, create)
+		err := d.path.v.withRoom(func() error { return d.folder.reach(host, false, create) })
 		if err == nil {
 			e = d.insert(name, host)
 		}
@@ -87,7 +91,10 @@ func (d directory) moveEntry(e entry, to directory, name string) error {
 	defer first.mu.Unlock()
 	host := d.path.v.alphabet.page.Decode(name)
 	rename := func() error {
-		err := d.path.v.root.Rename(d.folder.hostPath(e.host), to.folder.hostPath(host))
+		v := d.path.v
+		err := v.withRoom(func() error {
+			return v.set.snapshot.Load().renameFolder(v, d.folder.hostPath(e.host), to.folder.hostPath(host))
+		})
 		if err == nil {
 			d.drop(e)
 			to.insert(name, host)

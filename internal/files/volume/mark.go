@@ -29,8 +29,10 @@ type mark struct {
 	Store  string `json:"store"`  // the path of the store whose volume it is
 }
 
-// isMarkName includes the name under which a mark is written.
-func isMarkName(host string) bool { return host == MarkFile || host == "."+MarkFile+".part" }
+// isOwnName reports whether a host's name is the bin's or the mark's, or that under which a mark is written.
+func isOwnName(host string) bool {
+	return host == MarkFile || host == "."+MarkFile+".part" || host == BinFolder
+}
 
 // readMark takes a damaged mark for none.
 func readMark(root *os.Root) (mark, error) {

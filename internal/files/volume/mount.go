@@ -83,6 +83,7 @@ func (s *Set) mount(m Mount, config Config) error {
 		return fmt.Errorf("cannot open volume %s: %w: check the permissions", m.Name, err)
 	}
 	v := &volume{
+		set:      s,
 		number:   uint8(len(s.volumes)),
 		name:     m.Name,
 		readOnly: m.ReadOnly,
@@ -105,5 +106,5 @@ func (s *Set) mount(m Mount, config Config) error {
 		return err
 	}
 	v.rebind(how)
-	return v.finishMoves()
+	return errors.Join(v.finishMoves(), v.quotas.load(config, v.name), v.bin.open(v, config))
 }

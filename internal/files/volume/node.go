@@ -3,6 +3,7 @@ package volume
 import (
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 
 	"ncpd/internal/files/hostfs"
@@ -153,6 +154,30 @@ func (d directory) matching(u User, pattern string, search Attributes, from int)
 func (n node) fits(search Attributes) bool {
 	has := n.attributes()
 	return has&(Hidden|System)&^search == 0 && has&Directory == search&Directory
+}
+
+// Everything returns the pattern for all that the directory p holds.
+func (p Path) Everything() Path { return p.child("*") }
+
+// Matches returns the files and directories that fit p's last name, whatever the rights, sorted.
+func (p Path) Matches() (found []Path) {
+	dir, pattern, err := Operator.enterParent(p)
+	if err != nil || dir.beginSearch() != nil {
+		return nil
+	}
+	for _, kind := range []Attributes{Directory, 0} {
+		for n := range dir.matching(Operator, pattern, kind|Hidden|System, 0) {
+			found = append(found, n.path)
+		}
+	}
+	slices.SortFunc(found, func(a, b Path) int { return strings.Compare(a.names, b.names) })
+	return found
+}
+
+// IsOpen reports whether a station has the file at p open.
+func (p Path) IsOpen() bool {
+	n, err := Operator.find(p)
+	return err == nil && !n.stat.IsDir() && p.v.open.holds(n)
 }
 
 // Locate replaces the host's long names in p with their aliases, and reports whether p exists.

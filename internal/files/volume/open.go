@@ -113,13 +113,18 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	old := n.info().Details
 	next := old
 	next.Attributes = n.possible(old.Attributes.WithDOS(uint8(attributes | Archive)))
+	if exists {
+		u.keepCopy(n, f.host)
+	}
 	if err = n.set(old, next); err == nil && exists {
 		if err = f.Truncate(0); err == nil {
 			n.stat, err = hostfs.DescribeOpen(f.host)
 		}
 	}
 	if err != nil {
-		_ = f.release() // the first error says more
+		if !f.staysOpen() {
+			_ = f.release() // the first error says more
+		}
 		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
 	}
 	return f, n.info(), nil
@@ -169,10 +174,11 @@ func (u User) open(n *node, host *os.File, mode Mode, empties bool) (_ *File, er
 	}
 	f := &File{host: host, path: n.path, folder: n.in.folder, name: n.host, user: u, mode: mode}
 	f.mayDate = mode&Write != 0 || u.rights(n.path).has(MayModify)
+	f.tracked = n.attributes()&Transactional != 0
 	f.shared, f.named = v.open.add(n.path, n.stat)
 	f.share, err = u.Locks.Open(lock.Opening{
 		File: f.shared.lockID, Path: n.path.String(), Access: mode,
-		Empties: empties, Stranger: u.ID == 0, Shareable: n.attributes()&Shareable != 0,
+		Empties: empties, Stranger: u.ID == 0, Shareable: n.attributes()&Shareable != 0, Tracked: f.tracked,
 	})
 	if err != nil {
 		v.open.remove(f)

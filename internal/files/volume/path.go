@@ -59,6 +59,11 @@ func (p Path) split() (dir Path, name string) {
 
 func (p Path) tooLong() bool { return len(p.v.name)+len(":")+len(p.names) > MaxPath }
 
+// IsWithin reports whether p is dir, or lies below it.
+func (p Path) IsWithin(dir Path) bool {
+	return p.v == dir.v && (dir.IsTop() || within(p.names, dir.names))
+}
+
 // within reports whether the joined names are dir or lie below it.
 func within(names, dir string) bool {
 	rest, ok := strings.CutPrefix(names, dir)

@@ -48,6 +48,7 @@ type flags struct {
 	blocked    Rights     // what the inherited rights mask leaves out
 	provided   bool       // it has had its default trustees
 	queue      bool       // a queue keeps its jobs here
+	limit      uint32     // a directory's quota, in blocks, or 0
 }
 
 func (r *record) fields(c *store.Codec) {
@@ -73,6 +74,7 @@ func (r *record) fields(c *store.Codec) {
 		store.Number(c, &r.id.born)
 		store.Number(c, &r.page)
 		c.Bool(&r.vacated)
+		store.Number(c, &r.limit)
 	}
 }
 

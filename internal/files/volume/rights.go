@@ -14,6 +14,7 @@ type User struct {
 	Supervisor bool           // or equivalent
 	Borrowed   bool           // a job server has these rights for the time of one job
 	Locks      *lock.Station  // of the connection; nil for the host, which opens no files
+	Tracker    *Tracker       // likewise
 
 	// BeforeWait, unless nil, is called just before a call of this user, or of
 	// a file that it opened, waits for a sync, a commit or another station.

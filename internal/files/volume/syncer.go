@@ -100,6 +100,7 @@ func (s *syncer) flush() {
 		group.Go(f.sync)
 	}
 	group.Go(s.v.records.flush)
+	group.Go(s.v.bin.flush)
 	if err := group.Wait(); err != nil {
 		s.v.log.Error("what stations wrote may not be on the disk: check the disk", "error", err)
 	}

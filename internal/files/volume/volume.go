@@ -10,10 +10,12 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ncpd/bindery"
 	"ncpd/internal/codepage"
+	"ncpd/internal/files/undo"
 	"ncpd/internal/host/diskspace"
 	"ncpd/internal/store"
 	"ncpd/ncp"
@@ -39,6 +41,11 @@ type Config struct {
 	CodePage codepage.Page
 	Location *time.Location // of the files' dates; the host's if nil
 	Log      *slog.Logger
+
+	UndoDir string // a host folder outside every volume, for the logs of transactions
+	// Each volume keeps erased files for so long, counted while a server runs, and up to so many bytes.
+	SalvageAge   time.Duration
+	SalvageBytes int64
 }
 
 // A Set is a server's volumes.
@@ -49,9 +56,14 @@ type Set struct {
 	numbers directoryNumbers
 	held    heldFolders
 	bindery *bindery.Bindery
+
+	transactions transactions
+	snapshot     atomic.Pointer[Snapshot] // nil unless a backup runs
+	snapshotting sync.Mutex               // held for as long as it does
 }
 
 type volume struct {
+	set      *Set
 	number   uint8
 	name     string
 	readOnly bool
@@ -68,6 +80,9 @@ type volume struct {
 	claims   claims
 	open     openFiles
 	syncer   *syncer
+	bin      bin
+	quotas   quotas
+	bringing sync.Mutex // held while a file comes back from a backup
 
 	// onQueueLook is set before any station calls.
 	onQueueLook func(folder string) (madeFiles bool)
@@ -106,6 +121,11 @@ func (s *Set) mountAll(config Config) error {
 	if err := errors.Join(refusals...); err != nil {
 		return err
 	}
+	var err error
+	s.transactions.open = map[*transaction]struct{}{}
+	if s.transactions.logs, err = undo.OpenFolder(config.UndoDir, s.undoLeftOpen); err != nil {
+		return err
+	}
 	for _, name := range standardDirectories {
 		if _, err := s.volumes[0].ensureDirectory(s.volumes[0].top().child(name)); err != nil {
 			return fmt.Errorf("cannot make the folder %s in %s: %w: check the permissions, and that nothing else has that name", name, config.SYS, err)
@@ -113,6 +133,7 @@ func (s *Set) mountAll(config Config) error {
 	}
 	for _, v := range s.volumes {
 		s.bindery.OnDelete(v.records.forgetObject)
+		s.bindery.OnDelete(v.quotas.forgetObject)
 	}
 	return s.providePublic()
 }
@@ -121,6 +142,7 @@ func (s *Set) mountAll(config Config) error {
 func (s *Set) Close() error {
 	var err error
 	for _, v := range s.volumes {
+		v.bin.close()
 		v.syncer.stop()
 		err = errors.Join(err, v.root.Close())
 	}
@@ -153,6 +175,9 @@ func (s *Set) Roots() (tops []Path) {
 	}
 	return tops
 }
+
+// Folder returns the host's path of p's volume.
+func (p Path) Folder() string { return p.v.root.Name() }
 
 // Login returns SYS:LOGIN.
 func (s *Set) Login() Path { return s.volumes[0].top().child("LOGIN") }

@@ -9,6 +9,7 @@ const (
 	DOSRecord = "dos-programs.sha256" // which programs on SYS are ours
 	History   = "history"             // the larger jobs that have left their queues
 	Unclaimed = "unclaimed"           // job files that the store does not know
+	Undo      = "transactions"        // the logs of those that are open
 	Scratch   = "run"                 // emptied at each start
 	Staging   = ".ncpd-restore"       // holds a restore until all of it is read and checked
 )

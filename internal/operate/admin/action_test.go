@@ -9,7 +9,7 @@ import (
 
 func TestTheConsoleRunsNothingThatReachesTheHost(t *testing.T) {
 	supervisor := &Visitor{Supervisor: true, admin: &Admin{}}
-	_, snapshot := TakeSnapshot.Call(supervisor, "/tmp")
+	_, snapshot := BringBack.Call(supervisor, Bringing{Folder: "/tmp"})
 	_, probe := ListUnwritable.Call(supervisor, nil)
 	_, output := AddQueue.Call(supervisor, NewQueue{QueueChange: QueueChange{Output: new("")}})
 	_, converter := SetQueue.Call(authorized{supervisor}, QueueChange{Converter: new("gs")})

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"ncpd/bindery"
@@ -27,6 +28,7 @@ import (
 
 // An Admin acts on one server's data, with a supervisor's rights.
 type Admin struct {
+	Dir        string // the data folder
 	Store      *store.Store
 	Bindery    *bindery.Bindery
 	Queues     *qms.Engine
@@ -45,6 +47,8 @@ type Admin struct {
 	SPX     *spx.Listener
 	Links   func() []LinkInfo
 	Log     *slog.Logger // of changes
+
+	BackupProblem atomic.Pointer[string] // why the last scheduled backup failed, or nil
 }
 
 func (a *Admin) view() bindery.View { return a.Bindery.As(ncp.Supervisor) }

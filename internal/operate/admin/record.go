@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"reflect"
 	"regexp"
+	"time"
 )
 
 const maxLogged = 300 // characters of one value
@@ -32,7 +33,7 @@ func (a *Admin) record(who actor, action string, in any, err error) {
 
 // withoutSecrets returns what was given of an action's input.
 func withoutSecrets(in any) slog.Attr {
-	if reflect.TypeOf(in).Kind() != reflect.Struct {
+	if _, isTime := in.(time.Time); isTime || reflect.TypeOf(in).Kind() != reflect.Struct {
 		return shortened("what", in)
 	}
 	var attrs []slog.Attr

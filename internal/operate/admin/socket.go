@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/host/hostpath"
@@ -25,6 +26,7 @@ type Listener struct {
 	server  *http.Server
 	path    string
 	stopped chan struct{}
+	cancel  context.CancelFunc // ends a backup
 }
 
 // Listen serves on a socket in dir. Whoever can enter dir is a supervisor.
@@ -35,11 +37,18 @@ func Listen(dir string, a *Admin) (*Listener, error) {
 		return nil, fmt.Errorf("cannot make the socket for commands in %s: %w: check that the data folder is on a local disk with room, and that its path is short", dir, err)
 	}
 	socket.(*net.UnixListener).SetUnlinkOnClose(false) // its path may have been good only for that moment
-	l := &Listener{path: path, stopped: make(chan struct{})}
-	l.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(context.Background())
+	l := &Listener{path: path, stopped: make(chan struct{}), cancel: cancel}
+	l.server = &http.Server{BaseContext: func(net.Listener) context.Context { return ctx }, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		out, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+		action, user, _ := strings.Cut(r.URL.Path[1:], "@")
+		if err == nil && action == packPath {
+			// A command that has stopped reading must not hold the server's shutdown up.
+			defer context.AfterFunc(ctx, func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })()
+			a.servePack(r.Context(), out, w)
+			return
+		}
 		if err == nil {
-			action, user, _ := strings.Cut(r.URL.Path[1:], "@")
 			out, err = a.runFor(actor{name: user, via: viaCommand}, action, out)
 		}
 		if err != nil {
@@ -57,6 +66,7 @@ func Listen(dir string, a *Admin) (*Listener, error) {
 
 // Close waits for running actions and removes the socket.
 func (l *Listener) Close() error {
+	l.cancel()
 	err := l.server.Shutdown(context.Background())
 	<-l.stopped
 	return errors.Join(err, os.Remove(l.path))
@@ -82,12 +92,24 @@ func (r *Remote) Close() error {
 	return nil
 }
 
-// run tells the server who the host's user is, for the log.
-func (r *Remote) run(action string, in []byte) ([]byte, error) {
+// post tells the server who the host's user is, for the log.
+func (r *Remote) post(ctx context.Context, action string, in []byte) (*http.Response, error) {
 	user := cmp.Or(os.Getenv("SUDO_USER"), processUser())
-	response, err := r.client.Post("http://ncpd/"+action+"@"+url.PathEscape(user), "application/json", bytes.NewReader(in))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://ncpd/"+action+"@"+url.PathEscape(user), bytes.NewReader(in))
+	if err != nil {
+		return nil, err
+	}
+	response, err := r.client.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("the server stopped answering: %w: look whether the change was made, and try again", errors.Unwrap(err))
+	}
+	return response, nil
+}
+
+func (r *Remote) run(action string, in []byte) ([]byte, error) {
+	response, err := r.post(context.Background(), action, in)
+	if err != nil {
+		return nil, err
 	}
 	defer response.Body.Close()
 	out, err := io.ReadAll(response.Body)

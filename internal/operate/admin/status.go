@@ -20,6 +20,8 @@ const maxListed = 2000
 type StatusInfo struct {
 	Name           string            `json:"name"`
 	LoginsDisabled bool              `json:"logins_disabled"`
+	LastBackup     time.Time         `json:"last_backup,omitzero"`
+	Transactions   int               `json:"open_transactions"`
 	Problems       []string          `json:"problems"`
 	Links          []LinkInfo        `json:"links"`
 	Networks       []NetworkInfo     `json:"networks"`
@@ -120,7 +122,12 @@ func (a *Admin) status(None) (StatusInfo, error) {
 		Stations: a.describeStations(report.Connections, around),
 		Drops:    a.Drops(), Unanswered: report.Unanswered,
 	}
+	_, transactions := a.Volumes.Tracking()
+	info.LastBackup, info.Transactions = a.LastBackup(), transactions.Open
 	info.Problems = append(info.Problems, a.diskProblems()...)
+	if problem := a.BackupProblem.Load(); problem != nil {
+		info.Problems = append(info.Problems, *problem)
+	}
 	a.describeLocks(&info, a.Server.Locks(maxListed))
 	return info, nil
 }

@@ -16,10 +16,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"ncpd/bindery"
 	"ncpd/internal/config"
+	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/store"
 )
@@ -71,7 +74,7 @@ func wantSameTree(t *testing.T, got, want string) {
 }
 
 // newSource makes a data folder with the further volume DATA.
-func newSource(t *testing.T) Source {
+func newSource(t *testing.T) server {
 	top := t.TempDir()
 	in := func(path string) string { return filepath.Join(top, path) }
 	put(t, in("data/ncpd.toml"), "\uFEFF# ours\r\n[[volume]]\r\nname = 'data'\r\npath = \"../vol\" # the books\r\n\x1a", 0o600)
@@ -83,13 +86,45 @@ func newSource(t *testing.T) Source {
 	if runtime.GOOS == "linux" {
 		put(t, in("vol/CAF\x90.TXT"), "not UTF-8", 0o644)
 	}
-	s, err := store.Open(in("snapshot/ncpd.db"), 0, slog.New(slog.DiscardHandler))
+	log := slog.New(slog.DiscardHandler)
+	s, err := store.Open(in("snapshot/ncpd.db"), 0, log)
 	check(t, err)
 	check(t, s.Close())
-	return Source{Dir: in("data"), Volumes: []Volume{{"DATA", in("vol")}}, WithVolumes: true, Snapshot: in("snapshot"), Jobs: []string{"00000007.Q"}}
+	live, err := store.Open(in("live.db"), 0, log)
+	check(t, err)
+	objects, err := bindery.Open(live, "")
+	check(t, err)
+	volumes, err := volume.Open(volume.Config{
+		SYS: in("data/SYS"), Others: []volume.Mount{{Name: "DATA", Folder: in("vol")}}, Store: live, Bindery: objects, Log: log, UndoDir: in("undo"),
+	})
+	check(t, err)
+	t.Cleanup(func() { check(t, volumes.Close(), live.Close()) })
+	origin := Origin{Dir: in("data"), Volumes: []Volume{{"DATA", in("vol")}}}
+	return server{Source{Origin: origin, Snapshot: in("snapshot"), Jobs: []string{"00000007.Q"}}, volumes}
 }
 
-func write(t *testing.T, s Source) (string, Report) {
+// A server makes backups as ncpd does. Without volumes, it leaves them out.
+type server struct {
+	Source
+	volumes *volume.Set
+}
+
+func (s server) Write(ctx context.Context, path string) (report Report, err error) {
+	if s.volumes != nil {
+		s.Tops = s.volumes.Roots()
+		if s.Files, err = s.volumes.TakeSnapshot(s.Snapshot, func(func()) error { return nil }); err != nil {
+			return report, err
+		}
+		defer s.Files.Close()
+	}
+	err = s.Origin.Write(path, func(w io.Writer) (err error) {
+		report, err = s.Pack(ctx, w)
+		return err
+	})
+	return report, err
+}
+
+func write(t *testing.T, s server) (string, Report) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "backup.tar.gz")
 	report, err := s.Write(t.Context(), path)
@@ -159,7 +194,7 @@ func TestAVolumeGoesOnlyWhereItWasAgreed(t *testing.T) {
 
 func TestAVolumeThatWasLeftOutNeedsADecisionToo(t *testing.T) {
 	s := newSource(t)
-	s.WithVolumes = false
+	s.volumes = nil
 	path, _ := write(t, s)
 	live := s.Volumes[0].Path
 	before := tree(t, live)
@@ -276,7 +311,7 @@ func TestABackupIsNotPutInHarmsWay(t *testing.T) {
 	s, outside := newSource(t), t.TempDir()
 	put(t, filepath.Join(outside, "letter.txt"), "Dear Sir", 0o644)
 	check(t, os.Symlink(filepath.Join(s.Dir, "SYS", "PUBLIC"), filepath.Join(outside, "public")))
-	s.WithVolumes = false
+	s.volumes = nil
 	for path, want := range map[string]string{
 		filepath.Join(s.Dir, "b"):                       "in the data folder",
 		filepath.Join(outside, "public", "b"):           "in volume SYS",
@@ -302,21 +337,45 @@ func TestAnInterruptedBackupKeepsTheLastOne(t *testing.T) {
 	}
 }
 
-func TestFilesThatChangeMeanwhileAreNamed(t *testing.T) {
-	s := newSource(t)
-	big, gone := filepath.Join(s.Volumes[0].Path, "A.DBF"), filepath.Join(s.Volumes[0].Path, "B.TMP")
-	put(t, big, strings.Repeat("x", 1<<20), 0o644)
-	put(t, gone, "", 0o644)
-	s.Progress = func(done, _ int64) {
-		if done > 1<<19 {
-			check(t, os.Truncate(big, 10), os.RemoveAll(gone))
-		}
+func TestAChangeByTheHostFailsTheBackup(t *testing.T) {
+	for name, change := range map[string]func(big, next string) error{
+		"cut":     func(big, _ string) error { return os.Truncate(big, 10) },
+		"written": func(_, next string) error { return os.WriteFile(next, []byte("new"), 0o644) },
+		"moved":   func(_, next string) error { return os.Rename(next, next+"2") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSource(t)
+			big, next := filepath.Join(s.Volumes[0].Path, "A.DBF"), filepath.Join(s.Volumes[0].Path, "B.TMP")
+			put(t, big, strings.Repeat("x", 1<<20), 0o644)
+			put(t, next, "old", 0o644)
+			path, _ := write(t, s)
+			before, once := tree(t, filepath.Dir(path)), sync.OnceFunc(func() { check(t, change(big, next)) })
+			s.Progress = func(done, _ int64) {
+				if done > 1<<19 {
+					once()
+				}
+			}
+			_, err := s.Write(t.Context(), path)
+			wantRefusal(t, err, "a program on the host has changed DATA:")
+			if !maps.Equal(tree(t, filepath.Dir(path)), before) {
+				t.Error("the earlier backup has changed")
+			}
+		})
 	}
-	path, report := write(t, s)
-	if got := strings.Join(report.Doubts, "; "); got != "DATA:A.DBF changed while it was copied; DATA:B.TMP was renamed or removed meanwhile, and is left out" {
-		t.Errorf("the doubts are %q", got)
+}
+
+func TestASeriesKeepsItsNewestAndSparesOtherFiles(t *testing.T) {
+	s := Series{Origin: Origin{StoreID: "abcdef01"}, Folder: t.TempDir(), Keep: 2}
+	other := Series{Origin: Origin{StoreID: "12345678"}, Folder: s.Folder}
+	day := func(n int) time.Time { return time.Date(1994, 3, n, 2, 0, 0, 0, time.UTC) }
+	for _, path := range []string{s.Path(day(1)), s.Path(day(2)), s.Path(day(3)), s.Path(day(4)), other.Path(day(1))} {
+		put(t, path, "", 0o600)
 	}
-	check(t, restore(t, planIn(t.TempDir()), path))
+	check(t, s.Prune(day(2))) // the clock was put back
+	left, _ := filepath.Glob(filepath.Join(s.Folder, "*"))
+	if want := []string{other.Path(day(1)), s.Path(day(2)), s.Path(day(4))}; !slices.Equal(left, want) {
+		t.Errorf("left %q", left)
+	}
 }
 
 func TestWhatAKilledBackupLeftIsRemovedAfterADay(t *testing.T) {

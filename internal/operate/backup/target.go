@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/host/durable"
 	"ncpd/internal/host/hostpath"
 )
 
 // lostAndFound is all that a new disk holds.
-const lostAndFound = "lost+found"
+const lostAndFound = volume.LostAndFound
 
 // A target is a folder that is being filled. It may be a mount point, so its
 // new contents wait inside it, and are moved up one by one.

@@ -3,135 +3,79 @@ package backup
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"log/slog"
-	"os"
 	"path"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
-	"syscall"
 
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
-	"ncpd/internal/store"
 )
 
-// A job's file is left to the snapshot, which has those of the archived store.
-var jobFile = regexp.MustCompile(`(^|/)[0-9A-F]{8}\.QDR/\.?[0-9A-F]{8,16}\.Q(\.part)?$`)
-
-// A walk adds one volume, which stations may be changing.
-type walk struct {
-	*writer
-	volume, top string
-	root        *os.Root
+// A listed volume is one with all that it had at the backup's moment.
+type listed struct {
+	top     volume.Path
+	entries []volume.Entry
 }
 
-// identities returns what the snapshot's store knows the volumes by. The
-// settings may name other folders than those that a running server opened.
-func (s Source) identities() (_ map[string]volume.Identity, err error) {
-	snapshot, err := store.Open(filepath.Join(s.Snapshot, datadir.Store), 0, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return nil, err
+// topName returns a volume's name in an archive.
+func topName(name string) string {
+	if name == "SYS" {
+		return dataTop + "/" + datadir.SYS
 	}
-	defer func() { err = errors.Join(err, snapshot.Close()) }()
-	identities := map[string]volume.Identity{}
-	for _, v := range s.allVolumes() {
-		if identities[v.Name], _, err = volume.LoadIdentity(snapshot, v.Name); err != nil {
-			return nil, err
+	return volumesTop + name
+}
+
+func explainVolume(top volume.Path, err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		err = fmt.Errorf("%w: make it readable for the user that the server runs as", err)
+	}
+	if _, name := top.Volume(); err != nil {
+		return fmt.Errorf("volume %s at %s: %w", name, top.Folder(), err)
+	}
+	return nil
+}
+
+// list comes first and for all volumes, since until then the host must leave their folders alone.
+func (w *writer) list(s Source) (volumes []listed, err error) {
+	for _, top := range s.Tops {
+		entries, err := s.Files.List(w.ctx, top)
+		if err != nil {
+			return nil, explainVolume(top, err)
+		}
+		for _, e := range entries {
+			if e.Mode.IsRegular() {
+				w.total += e.Size
+			}
+		}
+		volumes = append(volumes, listed{top, entries})
+	}
+	return volumes, nil
+}
+
+func (w *writer) addVolume(files *volume.Snapshot, v listed) error {
+	_, name := v.top.Volume()
+	for _, e := range v.entries {
+		err, inArchive := w.ctx.Err(), path.Join(topName(name), e.Name)
+		switch {
+		case err != nil:
+		case e.IsDir() || e.IsLink():
+			err = w.addEntry(inArchive, e, nil)
+		case e.Mode.IsRegular():
+			err = files.Read(v.top, e, func(e volume.Entry, content io.Reader) error { return w.addEntry(inArchive, e, content) })
+		default:
+			w.doubt(fmt.Sprintf("%s:%s is a device, FIFO or socket, and is left out", name, e.Name))
+		}
+		if err != nil {
+			return explainVolume(v.top, err)
 		}
 	}
-	return identities, nil
+	return v.top.Present()
 }
 
-func (w *writer) addVolume(v Volume, identity volume.Identity) error {
-	root, err := os.OpenRoot(v.Path)
-	if err != nil {
-		return fmt.Errorf("volume %s is not there: %w: mount its disk or correct its path", v.Name, err)
-	}
-	defer root.Close()
-	if err := identity.Verify(v.Name, root); err != nil {
-		return err
-	}
-	top := volumesTop + v.Name
-	if v.Name == "SYS" {
-		top = dataTop + "/" + datadir.SYS
-	}
-	err = walk{w, v.Name, top, root}.add(".")
-	if errors.Is(err, fs.ErrPermission) {
-		err = fmt.Errorf("%w: make it readable, or run the backup as root", err)
-	}
-	if err != nil {
-		return fmt.Errorf("volume %s at %s: %w", v.Name, v.Path, err)
-	}
-	// The files of a disk that went meanwhile would have passed for removed ones.
-	return identity.Verify(v.Name, root)
-}
-
-func (w walk) doubt(name, what string) {
+func (w *writer) doubt(what string) {
 	if len(w.report.Doubts) == maxDoubts {
 		w.report.FurtherDoubts++
 		return
 	}
-	w.report.Doubts = append(w.report.Doubts, fmt.Sprintf("%s:%s %s", w.volume, name, what))
-}
-
-func (w walk) add(name string) error {
-	if err := w.ctx.Err(); err != nil || jobFile.MatchString(name) {
-		return err
-	}
-	stat, err := w.root.Lstat(name)
-	switch {
-	case err != nil:
-	case stat.Mode()&fs.ModeSymlink != 0:
-		var link string
-		if link, err = w.root.Readlink(name); err == nil {
-			err = w.addHeader(path.Join(w.top, name), stat, link)
-		}
-	case stat.IsDir() || stat.Mode().IsRegular():
-		err = w.addOpened(name)
-	default:
-		w.doubt(name, "is a device, FIFO or socket, and is left out")
-	}
-	switch {
-	case name == ".":
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		if !strings.HasSuffix(name, ".QDR") {
-			w.doubt(name, "was renamed or removed meanwhile, and is left out")
-		}
-		return nil
-	case errors.Is(err, fs.ErrPermission) && name == lostAndFound:
-		return nil
-	}
-	return err
-}
-
-func (w walk) addOpened(name string) error {
-	// The open must not wait if the host has just put a FIFO in the file's place.
-	file, err := w.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	stat, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if !stat.IsDir() {
-		changed, err := w.addContent(path.Join(w.top, name), file, stat)
-		if changed {
-			w.doubt(name, "changed while it was copied")
-		}
-		return err
-	}
-	children, err := file.Readdirnames(0)
-	if err == nil {
-		err = w.addHeader(path.Join(w.top, name), stat, "")
-	}
-	slices.Sort(children)
-	for i := 0; i < len(children) && err == nil; i++ {
-		err = w.add(path.Join(name, children[i]))
-	}
-	return err
+	w.report.Doubts = append(w.report.Doubts, what)
 }

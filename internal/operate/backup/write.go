@@ -15,22 +15,31 @@ import (
 	"path/filepath"
 	"time"
 
+	"ncpd/internal/files/hostfs"
+	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/host/durable"
 	"ncpd/internal/host/hostpath"
 )
 
+// An Origin is the server that a backup is of.
+type Origin struct {
+	Dir     string   // the data folder
+	Volumes []Volume // besides SYS
+	StoreID string
+}
+
 // A Source is what a backup is made of.
 type Source struct {
-	Dir         string   // the data folder
-	Volumes     []Volume // besides SYS
-	WithVolumes bool
-	Program     string
+	Origin
+	Program string
 
 	// Snapshot is a folder with the store, and in its history folder the Jobs.
 	Snapshot string
 	Jobs     []string
-	StoreID  string
+	// Files has the volumes whose top directories are Tops. It is nil for a backup without them.
+	Files *volume.Snapshot
+	Tops  []volume.Path
 
 	Progress Progress
 }
@@ -38,7 +47,7 @@ type Source struct {
 // A Report says what a backup holds.
 type Report struct {
 	Files, Bytes int64
-	// Doubts has a line for each of the first files that changed or was left out.
+	// Doubts has a line for each of the first files that were left out.
 	Doubts        []string
 	FurtherDoubts int
 }
@@ -48,12 +57,12 @@ const maxDoubts = 1000
 // abandonedAfter is how long a partial archive must be unchanged to be taken for that of a killed backup.
 const abandonedAfter = 24 * time.Hour
 
-func (s Source) allVolumes() []Volume {
+func (s Origin) allVolumes() []Volume {
 	return append([]Volume{{"SYS", filepath.Join(s.Dir, datadir.SYS)}}, s.Volumes...)
 }
 
 // CheckTarget refuses a place where a backup must not be written.
-func (s Source) CheckTarget(path string) error {
+func (s Origin) CheckTarget(path string) error {
 	for _, v := range s.allVolumes() {
 		if hostpath.Encloses(v.Path, filepath.Dir(path)) {
 			return fmt.Errorf("%s is in volume %s, where stations could read the passwords in it: name a file outside every volume", path, v.Name)
@@ -86,27 +95,22 @@ func (s Source) CheckTarget(path string) error {
 	return nil
 }
 
-// Write makes an archive that only its owner can read, and that appears whole or not at all.
-func (s Source) Write(ctx context.Context, path string) (Report, error) {
+// Write has pack fill an archive that only its owner can read, and that appears whole or not at all.
+func (s Origin) Write(path string, pack func(io.Writer) error) error {
 	if err := s.CheckTarget(path); err != nil {
-		return Report{}, err
+		return err
 	}
 	removeAbandoned(filepath.Dir(path))
 	// Two backups to one name must not share a partial file.
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.part")
 	if err != nil {
-		return Report{}, fmt.Errorf("cannot write %s: %w: name a file in a folder that you can write", path, errors.Unwrap(err))
+		return fmt.Errorf("cannot write %s: %w: name a file in a folder that you can write", path, errors.Unwrap(err))
 	}
-	w := &writer{meter: meter{ctx: ctx, progress: s.Progress}, buffer: make([]byte, 128<<10)}
-	err = durable.Publish(file, path, func(file *os.File) error { return w.pack(file, s) })
+	err = durable.Publish(file, path, func(file *os.File) error { return pack(file) })
 	if err != nil && !errors.Is(err, durable.ErrFolderNotSynced) {
-		return Report{}, fmt.Errorf("no backup was made: %w", err)
+		return fmt.Errorf("no backup was made: %w", err)
 	}
-	w.report.Bytes = w.done
-	if s.Progress != nil {
-		s.Progress(w.done, w.done)
-	}
-	return w.report, err
+	return err
 }
 
 // removeAbandoned removes the partial archives that killed backups left in a folder.
@@ -138,25 +142,27 @@ type writer struct {
 	report  Report
 }
 
-func (w *writer) pack(file io.Writer, s Source) error {
-	buffered := bufio.NewWriterSize(file, 256<<10)
+// Pack writes an archive's bytes.
+func (s Source) Pack(ctx context.Context, to io.Writer) (Report, error) {
+	buffered := bufio.NewWriterSize(to, 256<<10)
 	packed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // fails only for a wrong level
-	w.archive = tar.NewWriter(packed)
+	w := &writer{meter: meter{ctx: ctx, progress: s.Progress}, archive: tar.NewWriter(packed), buffer: make([]byte, 128<<10)}
 	if err := w.addAll(s); err != nil {
-		return err
+		return Report{}, err
 	}
-	return cmp.Or(w.archive.Close(), packed.Close(), buffered.Flush())
+	w.report.Bytes = w.done
+	return w.report, cmp.Or(w.archive.Close(), packed.Close(), buffered.Flush())
 }
 
 func (w *writer) addAll(s Source) error {
-	identities, err := s.identities()
+	volumes, err := w.list(s)
 	if err != nil {
 		return err
 	}
 	// From the archive's names to the host's, in order.
 	own := [][2]string{{datadir.Store, filepath.Join(s.Snapshot, datadir.Store)}}
 	optional := []string{datadir.Settings}
-	if s.WithVolumes {
+	if s.Files != nil {
 		optional = append(optional, datadir.DOSRecord)
 	}
 	for _, name := range optional {
@@ -168,14 +174,14 @@ func (w *writer) addAll(s Source) error {
 	for _, job := range s.Jobs {
 		own = append(own, [2]string{datadir.History + "/" + job, filepath.Join(s.Snapshot, datadir.History, job)})
 	}
-	var volumes []Volume
-	if s.WithVolumes {
-		volumes = s.allVolumes()
+	for _, names := range own {
+		if stat, err := os.Stat(names[1]); err == nil && stat.Mode().IsRegular() {
+			w.total += stat.Size()
+		}
 	}
-	w.estimate(append([]Volume{{Path: s.Snapshot}}, volumes...))
 
 	made := time.Now()
-	manifest, err := json.Marshal(Manifest{format, s.Program, made, s.WithVolumes, s.Volumes, s.StoreID})
+	manifest, err := json.Marshal(Manifest{format, s.Program, made, s.Files != nil, s.Volumes, s.StoreID})
 	if err == nil {
 		err = errors.Join(w.addText(manifestName, manifest, made),
 			w.archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: dataTop + "/", Mode: 0o700, ModTime: made}))
@@ -189,25 +195,11 @@ func (w *writer) addAll(s Source) error {
 		}
 	}
 	for _, v := range volumes {
-		if err := w.addVolume(v, identities[v.Name]); err != nil {
+		if err := w.addVolume(s.Files, v); err != nil {
 			return err
 		}
 	}
 	return w.addText(endName, nil, made)
-}
-
-func (w *writer) estimate(folders []Volume) {
-	for _, folder := range folders {
-		// What cannot be read is reported when its turn comes. The separator follows a link.
-		_ = filepath.WalkDir(folder.Path+string(filepath.Separator), func(_ string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				if stat, err := entry.Info(); err == nil {
-					w.total += stat.Size()
-				}
-			}
-			return w.ctx.Err()
-		})
-	}
 }
 
 func (w *writer) addText(name string, text []byte, made time.Time) error {
@@ -220,55 +212,32 @@ func (w *writer) addText(name string, text []byte, made time.Time) error {
 
 func (w *writer) addOwn(name, path string) error {
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w: the server was started meanwhile: try again", err)
-	}
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	stat, err := file.Stat()
+	stat, err := hostfs.DescribeOpen(file)
 	if err != nil {
 		return err
 	}
-	if stat.IsDir() {
-		return w.addHeader(name, stat, "")
-	}
-	_, err = w.addContent(name, file, stat)
-	return err
+	return w.addEntry(name, volume.Entry{Stat: stat}, io.LimitReader(file, stat.Size))
 }
 
-// addHeader keeps nanoseconds, by which the server tells whether a file's archive bit is set.
-func (w *writer) addHeader(name string, stat fs.FileInfo, link string) error {
-	h := &tar.Header{Name: name, Mode: int64(stat.Mode().Perm()), ModTime: stat.ModTime(), Linkname: link, Format: tar.FormatPAX}
+// addEntry keeps nanoseconds, by which the server tells whether a file's archive bit is set.
+func (w *writer) addEntry(name string, e volume.Entry, content io.Reader) error {
+	h := &tar.Header{Name: name, Mode: int64(e.Mode.Perm()), ModTime: e.Modified, Linkname: e.Link, Format: tar.FormatPAX}
 	switch {
-	case stat.IsDir():
+	case e.IsDir():
 		h.Typeflag, h.Name = tar.TypeDir, name+"/"
-	case link != "":
+	case e.IsLink():
 		h.Typeflag = tar.TypeSymlink
 	default:
-		h.Size = stat.Size()
+		h.Size = e.Size
 	}
-	return w.archive.WriteHeader(h)
-}
-
-// addContent fills up a file that shrinks under it, since its size is written already.
-func (w *writer) addContent(name string, file *os.File, before fs.FileInfo) (changed bool, err error) {
-	if err := w.addHeader(name, before, ""); err != nil {
-		return false, err
-	}
-	content := io.LimitReader(io.MultiReader(file, zeros{}), before.Size())
-	if _, err := io.CopyBuffer(w.archive, meteredReader{&w.meter, content}, w.buffer); err != nil {
-		return false, err
+	if err := w.archive.WriteHeader(h); err != nil || !e.Mode.IsRegular() {
+		return err
 	}
 	w.report.Files++
-	after, err := file.Stat()
-	return err == nil && (after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())), err
-}
-
-type zeros struct{}
-
-func (zeros) Read(p []byte) (int, error) {
-	clear(p)
-	return len(p), nil
+	_, err := io.CopyBuffer(w.archive, meteredReader{&w.meter, content}, w.buffer)
+	return err
 }

@@ -31,6 +31,7 @@ var (
 	connections  = describe("connections", "Stations that are attached.")
 	logins       = describe("logins", "Stations that are logged in.")
 	openFiles    = describe("open_files", "Files that stations have open, once for each handle.")
+	backupAge    = describe("backup_age_seconds", "Age of the last good backup with the volumes; absent if there is none.")
 	linkUp       = describe("link_up", "1 if the link is up.", "link", "address")
 	queueJobs    = describe("queue_jobs", "Jobs in the queue.", "queue", "type")
 	queueHeld    = describe("queue_held_jobs", "Jobs on user or operator hold.", "queue", "type")
@@ -73,6 +74,9 @@ func oneIf(condition bool) float64 {
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	c.collectCalls(out)
 	c.collectNetwork(out)
+	if moment := c.LastBackup(); !moment.IsZero() {
+		sink(out).gauge(backupAge, time.Since(moment).Seconds())
+	}
 	for _, q := range c.Queues.Queues() {
 		c.collectQueue(out, q)
 	}

@@ -34,5 +34,4 @@ var Handlers = station.Handlers{
 	"23/211": downServer,
 	"23/253": station.New(broadcast),
 	"23/254": station.New(clearConnection),
-	"34/0":   func(*station.Call) error { return nil },
 }

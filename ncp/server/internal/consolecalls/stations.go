@@ -30,7 +30,7 @@ func getServerInformation(c *station.Call) error {
 	c.Out.U16BE(64) // volumes supported
 	c.Out.U8(0)     // revision
 	c.Out.U8(2)     // fault tolerance level, as every 3.12 reports
-	c.Out.U8(0)     // no transaction tracking
+	c.Out.U8(1)     // transaction tracking level
 	c.Out.U16BE(uint16(mostUsed))
 	c.Out.Bool(c.Server.Accounting.IsOn()) // its version
 	c.Out.U8(0)                            // no value-added processes

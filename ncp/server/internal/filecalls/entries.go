@@ -1,6 +1,7 @@
 package filecalls
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -98,7 +99,7 @@ func putDescribed(c *station.Call, parent volume.Path, info volume.Info) error {
 	c.Out.U32LE(uint32(info.Modified))
 	if isDirectory {
 		c.Out.Zeros(4 + 48)
-		c.Out.U32LE(noSpaceLimit)
+		c.Out.U32LE(cmp.Or(info.Limit, noSpaceLimit))
 		c.Out.U16LE(newMask(info.Mask))
 	} else {
 		c.Out.ID(info.Updater)
@@ -149,8 +150,10 @@ func setEntry(c *station.Call, dir volume.Path) error {
 	if c.In.Err() != nil {
 		return c.In.Err()
 	}
-	if changes&changeSpaceLimit != 0 && sent.spaceLimit != 0 && sent.spaceLimit < unrestricted {
-		return ncp.ErrUnknownCall
+	if changes&changeSpaceLimit != 0 && info.Attributes&volume.Directory != 0 {
+		if err := u.LimitDirectory(p, sent.spaceLimit); err != nil {
+			return err
+		}
 	}
 	if err := u.Alter(p, func(d *volume.Details) { sent.apply(changes, d) }); err != nil || changes&changeName == 0 {
 		return err

@@ -3,8 +3,6 @@
 package filecalls
 
 import (
-	"ncpd/internal/files/volume"
-	"ncpd/ncp"
 	"ncpd/ncp/server/internal/station"
 )
 
@@ -24,8 +22,8 @@ var Handlers = station.Handlers{
 	"22/13":  addTrusteeOld,
 	"22/14":  removeTrustee,
 	"22/15":  renameDirectory,
-	"22/16":  func(*station.Call) error { return nil },
-	"22/17":  func(*station.Call) error { return ncp.ErrFailure },
+	"22/16":  purgeOwnErased,
+	"22/17":  onHandle(recoverOwnErased),
 	"22/18":  allocatePermanentHandle,
 	"22/19":  allocateTemporaryHandle,
 	"22/20":  deallocateDirHandle,
@@ -35,11 +33,16 @@ var Handlers = station.Handlers{
 	"22/24":  restoreDirHandle,
 	"22/25":  setDirInformation,
 	"22/26":  getNumberedPath,
-	"22/27":  onHandle(func(*station.Call, volume.Path) error { return ncp.ErrFailure }),
+	"22/27":  onHandle(scanErased),
+	"22/28":  onHandle(recoverErased),
+	"22/29":  onHandle(purgeErased),
 	"22/30":  scanEntries,
 	"22/31":  onHandle(putWholeEntry),
-	"22/32":  onVolume(putNoRestrictions),
-	"22/35":  onHandle(putNoRestrictions),
+	"22/32":  onVolume(scanUserLimits),
+	"22/33":  onVolume(limitUser),
+	"22/34":  onVolume(removeUserLimit),
+	"22/35":  onHandle(putDirectoryLimits),
+	"22/36":  onHandle(limitDirectory),
 	"22/37":  onHandle(setEntry),
 	"22/38":  scanTrustees,
 	"22/39":  addTrustee,
@@ -59,6 +62,7 @@ var Handlers = station.Handlers{
 	"23/15":  scanFileInformation,
 	"23/16":  setFileInformation,
 	"23/71":  onVolume(scanTrusteePaths),
+	"23/206": purgeAllErased,
 	"23/243": onVolume(mapNumberToPath),
 	"23/244": mapPathToNumber,
 	"24":     endOfJob,
@@ -84,4 +88,7 @@ var Handlers = station.Handlers{
 	"87/5":   scanTrusteeSet,
 	"87/10":  addTrusteeSet,
 	"87/11":  removeTrusteeSet,
+	"87/16":  scanErasedInNameSpace,
+	"87/17":  onScanned(recoverScanned),
+	"87/18":  onScanned(purge),
 }

@@ -9,9 +9,6 @@ import (
 	"ncpd/ncp/server/internal/station"
 )
 
-// No erased file is kept and no space is restricted, so the calls that ask find
-// none. Those that would recover a file or set a restriction have no row.
-
 const (
 	sectorSize      = 512
 	sectorsPerBlock = volume.BlockSize / sectorSize
@@ -19,7 +16,6 @@ const (
 	maxBlocks = math.MaxInt32 / sectorsPerBlock
 	// directorySlots is shown as both their number and the free ones: a host has no fixed number.
 	directorySlots = math.MaxUint16
-	unrestricted   = 0x40000000 // blocks
 
 	dosNameSpace = 0
 )
@@ -71,10 +67,16 @@ func getVolumeName(c *station.Call) error {
 }
 
 // putVolume shows at most 65,535 clusters of 32 KiB, just under the 2 GiB that DOS can count.
+// Less is shown in smaller clusters, so that the end of a quota is not rounded away.
 func putVolume(c *station.Call, p volume.Path) error {
-	const sectorsPerCluster = 64
-	clusters := func(size uint64) uint16 { return uint16(min(size/(sectorSize*sectorsPerCluster), math.MaxUint16)) }
-	total, free, err := p.Space()
+	total, free, err := c.VolumeUser().Room(p)
+	sectorsPerCluster := uint16(sectorsPerBlock)
+	clusters := func(size uint64) uint16 {
+		return uint16(min(size/sectorSize/uint64(sectorsPerCluster), math.MaxUint16))
+	}
+	for sectorsPerCluster < 64 && clusters(total) == math.MaxUint16 {
+		sectorsPerCluster *= 2
+	}
 	if err != nil {
 		return err
 	}
@@ -89,36 +91,41 @@ func putVolume(c *station.Call, p volume.Path) error {
 	return nil
 }
 
-// blocks returns the size of p's volume and its free space.
-func blocks(p volume.Path) (total, free uint32, err error) {
+// blocks returns the size of p's volume, its free space, and what its erased files take.
+func blocks(p volume.Path) (total, free, purgeable uint32, err error) {
 	size, room, err := p.Space()
-	return uint32(min(size/volume.BlockSize, maxBlocks)), uint32(min(room/volume.BlockSize, maxBlocks)), err
+	return inBlocks(size), inBlocks(room), inBlocks(uint64(p.Salvageable())), err
 }
+
+func inBlocks(bytes uint64) uint32 { return uint32(min(bytes/volume.BlockSize, maxBlocks)) }
 
 func putVolumeAndPurge(c *station.Call, top volume.Path) error {
-	const purgeableCounts = 2 * 4
-	return putSpace(c, top, purgeableCounts)
+	total, free, purgeable, err := blocks(top)
+	putSpace(c, top, total, free, purgeable, 0) // none must wait to be purged
+	return err
 }
 
-func putDirectorySpace(c *station.Call, dir volume.Path) error { return putSpace(c, dir, 0) }
+func putDirectorySpace(c *station.Call, dir volume.Path) error {
+	total, free, err := c.VolumeUser().Room(dir)
+	putSpace(c, dir, inBlocks(total), inBlocks(free))
+	return err
+}
 
-func putSpace(c *station.Call, p volume.Path, gap int) error {
-	total, free, err := blocks(p)
+func putSpace(c *station.Call, p volume.Path, counts ...uint32) {
 	_, name := p.Volume()
-	c.Out.U32LE(total)
-	c.Out.U32LE(free)
-	c.Out.Zeros(gap)
+	for _, count := range counts {
+		c.Out.U32LE(count)
+	}
 	c.Out.U32LE(directorySlots)
 	c.Out.U32LE(directorySlots)
 	c.Out.Zeros(4)
 	c.Out.U8(sectorsPerBlock)
 	c.Out.Counted(name)
-	return err
 }
 
 func putExtendedVolume(c *station.Call, top volume.Path) error {
 	const size, netWare386 = 33 * 4, 3
-	total, free, err := blocks(top)
+	total, free, purgeable, err := blocks(top)
 	if err != nil {
 		return err
 	}
@@ -131,24 +138,14 @@ func putExtendedVolume(c *station.Call, top volume.Path) error {
 	c.Out.U32LE(sectorsPerBlock)
 	c.Out.U32LE(total)
 	c.Out.U32LE(free)
-	c.Out.Zeros(19 * 4) // counts of those things
+	c.Out.U32LE(0) // blocks that suballocation could free
+	c.Out.U32LE(purgeable * sectorsPerBlock)
+	c.Out.Zeros(17 * 4) // counts of those things
 	c.Out.U32LE(directorySlots)
 	c.Out.U32LE(directorySlots)
 	c.Out.Zeros(5 * 4) // of extended directories and attributes, and NDS's ID
 	c.Out.U32LE(uint32(info.Modified))
 	c.Out.Counted(name)
-	return err
-}
-
-func putNoRestrictions(c *station.Call, _ volume.Path) error {
-	c.Out.U8(0)
-	return nil
-}
-
-func putObjectSpace(c *station.Call, top volume.Path) error {
-	usage, err := c.VolumeUser().Usage(top, c.In.ID())
-	c.Out.U32LE(unrestricted)
-	c.Out.U32LE(uint32(min(usage.Blocks, maxBlocks)))
 	return err
 }
 

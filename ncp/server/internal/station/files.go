@@ -1,6 +1,7 @@
 package station
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -132,7 +133,7 @@ func (c *Call) Close(number uint32) error {
 	case f.task != c.Task && f.task != 0 && c.Task != 0:
 		return nil // a child program closes the handles that it inherited, which its parent still uses
 	}
-	return c.closeVolumeFile(number)
+	return cmp.Or(c.closeVolumeFile(number), c.Tracker.LocksChanged(c.Task))
 }
 
 func (s *Station) closeVolumeFile(number uint32) error {
@@ -175,6 +176,7 @@ const everyTask = 0
 // its task after every command, even while it captures a printer.
 func (s *Station) EndTask(ended uint8) {
 	ends := func(task uint8) bool { return task == ended || ended == everyTask }
+	s.Tracker.EndTasks(ends)
 	for number, f := range s.Files.open {
 		if f.File == nil || !ends(f.task) {
 			continue
@@ -188,6 +190,7 @@ func (s *Station) EndTask(ended uint8) {
 	} else {
 		s.Locks.EndTask(ended)
 	}
+	_ = s.Tracker.LocksChanged(ended) // a failure is logged, and no call can report it
 	for number, dir := range s.Files.dirs {
 		if dir.Temporary && ends(dir.Task) {
 			s.Files.dirs[number] = DirHandle{}

@@ -51,7 +51,8 @@ type Roster interface {
 type Server struct {
 	*Services
 	Roster
-	Locks lock.Table
+	Locks   lock.Table
+	Started time.Time
 
 	files          fileBudget
 	loginsDisabled atomic.Bool
@@ -60,7 +61,7 @@ type Server struct {
 
 // NewServer returns a server where no file is open.
 func NewServer(services *Services, roster Roster) *Server {
-	s := &Server{Services: services, Roster: roster}
+	s := &Server{Services: services, Roster: roster, Started: time.Now()}
 	s.files.start(services.Log)
 	return s
 }

@@ -58,6 +58,7 @@ type Station struct {
 	Key      *password.Key
 	Files    Handles
 	Locks    *lock.Station
+	Tracker  *volume.Tracker
 	Queues   *qms.Session
 	Borrowed BorrowedRights
 	Spool    Spool
@@ -95,6 +96,7 @@ func (s *Server) Attach(ctx context.Context, number uint16, origin Origin, conne
 		Server: s, Connection: connection, Context: ctx, Number: number, Origin: origin, Attached: s.Now(),
 		Locks: s.Locks.Station(number), detach: connection.Detach,
 	}
+	st.Tracker = s.Volumes.Tracker(st.Locks, st.detach)
 	st.Files.series = uint16(rand.Uint32())
 	st.resetFiles()
 	st.startSession(0)
@@ -128,7 +130,7 @@ func (s *Station) VolumeUser() volume.User {
 		id = s.Borrowed.Creator
 	}
 	u := s.Server.Volumes.User(id)
-	u.Borrowed, u.Locks, u.BeforeWait = borrowed, s.Locks, s.detach
+	u.Borrowed, u.Locks, u.Tracker, u.BeforeWait = borrowed, s.Locks, s.Tracker, s.detach
 	return u
 }
 

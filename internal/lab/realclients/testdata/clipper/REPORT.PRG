@@ -1,4 +1,4 @@
-// How NEWQ, NOVALL and NOVDIR report to their tests: lines on COM1.
+// How the programs report to their tests: lines on COM1.
 
 #include "fileio.ch"
 

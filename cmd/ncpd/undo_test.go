@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"ncpd/internal/operate/admin"
+)
+
+// withLedger makes SYS:DATA/ledger.dbf, which ALICE may read, and returns its path on the host.
+func (s *site) withLedger() string {
+	s.run("user add ALICE --password WONDER")
+	path := filepath.Join(s.dir, "SYS", "DATA", "ledger.dbf")
+	check(s.T, os.Mkdir(filepath.Dir(path), 0o755))
+	check(s.T, os.WriteFile(path, []byte("old"), 0o644))
+	s.run("trustee grant SYS:DATA ALICE RF")
+	return path
+}
+
+func (s *site) holds(path, want string) {
+	s.Helper()
+	if got, err := os.ReadFile(path); string(got) != want {
+		s.Errorf("%s has %q, %v; want %q", path, got, err, want)
+	}
+}
+
+func TestFilesComeBackToARunningServer(t *testing.T) {
+	s, archive := newSite(t), filepath.Join(t.TempDir(), "b.tar.gz")
+	ledger := s.withLedger()
+	s.serve()
+	s.run("file flag SYS:DATA/*.DBF shareable T --owner alice")
+	s.says("No backup", "status")
+	s.run("backup", archive)
+	s.says("The last backup is of", "status")
+	s.says(`SYS:DATA\ledger.dbf`, "restore --list", archive)
+
+	check(t, os.WriteFile(ledger, []byte("newer"), 0o644))
+	s.fails("--replace", "restore --only SYS:DATA/LEDGER.DBF", archive)
+	s.fails("SYS:NONE", "restore --only SYS:NONE", archive)
+	s.run("restore --replace --only", `sys:data\ledger.dbf`, archive)
+	s.holds(ledger, "old")
+	s.fails("exists", "salvage recover SYS:DATA/LEDGER.DBF")
+	s.run("salvage recover SYS:DATA/LEDGER.DBF --to SYS:PUBLIC/NEWER.DBF")
+	s.holds(filepath.Join(s.dir, "SYS", "PUBLIC", "NEWER.DBF"), "newer")
+	s.says("No erased files", "salvage list")
+
+	check(t, os.RemoveAll(filepath.Dir(ledger)))
+	s.run("restore --only SYS:DATA", archive)
+	s.holds(ledger, "old")
+	s.says("ALICE", "trustee list SYS:DATA")
+	if files := decoded[[]admin.FileInfo](s, "file list SYS:DATA"); len(files) != 1 || files[0].Owner != "ALICE" {
+		t.Errorf("got %+v", files)
+	}
+	s.says("shareable transactional", "file list SYS:DATA")
+
+	s.run("restore --replace --only SYS:DATA", archive)
+	s.fails("--all", "salvage purge")
+	s.says("files: 1", "salvage purge --all")
+}
+
+func TestQuotaCommands(t *testing.T) {
+	s := newSite(t)
+	s.withLedger()
+	s.run("quota set SYS:DATA 1.5m")
+	s.run("quota set SYS: 20K --user alice")
+	s.fails("no size", "quota set SYS:DATA 20")
+	got := decoded[[]admin.QuotaInfo](s, "quota list")
+	if len(got) != 2 || got[0].Limit != 20<<10 || got[1].Limit != 3<<19 || got[1].Used != 4096 {
+		t.Errorf("got %+v", got)
+	}
+	s.run("quota remove SYS:DATA")
+	s.run("user remove ALICE")
+	s.says("No limits", "quota list")
+}
+
+func TestAScheduledBackupIsMadeUpFor(t *testing.T) {
+	s, folder := newSite(t), filepath.Join(t.TempDir(), "disk")
+	s.withLedger()
+	check(t, os.WriteFile(filepath.Join(s.dir, "ncpd.toml"), []byte("[backup]\nfolder = '"+folder+"'\n"), 0o600))
+	s.serve()
+	s.comesToSay("mount its disk", "status")
+	check(t, s.stop(os.Interrupt))
+	check(t, os.Mkdir(folder, 0o700))
+	s.serve()
+	s.comesToSay("The last backup is of", "status")
+	made, _ := filepath.Glob(filepath.Join(folder, "*"))
+	s.says("ledger.dbf", "restore --list", made...)
+}

@@ -1,0 +1,173 @@
+package volume
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// A Return is files from a backup, on their way back to a volume that is in use.
+type Return struct {
+	Files   *os.Root     // has them at their paths in the volume, with the folders above them
+	Store   *store.Store // the backup's
+	Foreign bool         // it is another server's, so its IDs mean nothing here
+	Replace bool         // files that exist are erased first
+}
+
+// Bring puts the files in top's volume, and returns how many. What is new gets the trustees and
+// attributes that it had. It changes nothing if a file is in use, or exists and may not be replaced.
+func (r Return) Bring(top Path) (files int, err error) {
+	if top.v.readOnly {
+		return 0, fmt.Errorf("volume %s is read-only", top.v.name)
+	}
+	b := &bringer{Return: r, archived: tree{byObject: map[ncp.ObjectID][]assignment{}, byID: map[hostID]*branch{}}}
+	err = r.Store.Each(top.v.records.bucket, func(key []byte, value store.Record) error {
+		var kept record
+		err := value.Decode(kept.fields)
+		b.archived.put(namesOf(key), kept)
+		return err
+	})
+	for _, b.forReal = range []bool{false, true} {
+		if err == nil {
+			err = b.folder(".", top, &b.archived.top)
+		}
+	}
+	top.v.quotas.forgetCounts()
+	return b.files, err
+}
+
+type bringer struct {
+	Return
+	archived tree
+	forReal  bool
+	files    int
+}
+
+func (b *bringer) folder(host string, to Path, archived *branch) error {
+	entries, err := fs.ReadDir(b.Files.FS(), host)
+	byHost := map[string]*branch{}
+	if archived != nil {
+		for _, child := range archived.children {
+			byHost[cmp.Or(child.host, to.v.alphabet.page.Decode(child.name))] = child
+		}
+	}
+	for _, e := range entries {
+		if err == nil && !isOwnName(e.Name()) && !queueFolder.MatchString(e.Name()) {
+			err = b.entry(path.Join(host, e.Name()), to, byHost[e.Name()])
+		}
+	}
+	return err
+}
+
+func (b *bringer) entry(host string, parent Path, archived *branch) error {
+	info, err := b.Files.Lstat(host)
+	if err != nil {
+		return err
+	}
+	dir, err := parent.walk()
+	if err != nil {
+		return err
+	}
+	e, kept := dir.entryFor(path.Base(host), archived), record{}
+	if archived != nil {
+		kept = archived.record
+	}
+	if b.Foreign {
+		kept.trustees, kept.owner, kept.updater, kept.archiver = nil, 0, 0, 0
+	}
+	p := parent.child(e.name)
+	exists, err := b.place(p, e, host, info, kept)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s:%s: %w", p.v.name, host, err)
+	case info.IsDir() && (exists || b.forReal):
+		return b.folder(host, p, archived)
+	}
+	return nil
+}
+
+// entryFor returns the entry that has a host's name, or else one with a free DOS name: if it can be, the one that it had.
+func (d directory) entryFor(host string, archived *branch) entry {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	a := d.path.v.alphabet
+	if slot, taken := d.byName[a.encode(host)]; taken && strings.EqualFold(d.slots[slot].host, host) {
+		if exact := slices.IndexFunc(d.slots, func(e entry) bool { return e.host == host }); d.slots[slot].host != host && exact >= 0 {
+			return d.slots[exact]
+		}
+		return d.slots[slot]
+	}
+	if at := slices.IndexFunc(d.slots, func(e entry) bool { return e.host == host }); at >= 0 {
+		return d.slots[at]
+	}
+	if archived != nil && legalName(archived.name) && !d.holds(archived.name) {
+		return entry{name: archived.name, host: host}
+	}
+	return entry{name: a.nameFor(host, d.holds), host: host}
+}
+
+func (b *bringer) place(p Path, e entry, host string, info fs.FileInfo, kept record) (exists bool, err error) {
+	v := p.v
+	part := path.Join(BinFolder, "restoring") // no name of the bin's, so a start removes it
+	if b.forReal && info.Mode().IsRegular() {
+		v.bringing.Lock()
+		defer v.bringing.Unlock()
+		if err := b.copyIn(v, part, host, info); err != nil {
+			return false, err
+		}
+		defer func() { _ = v.root.Remove(part) }() // unless it has been moved
+	}
+	defer Operator.claim(p).release()
+	dir, name, err := Operator.enterParent(p)
+	if err != nil {
+		return false, err
+	}
+	old, exists := dir.lookUp(name)
+	switch {
+	case exists && old.stat.IsDir() && (info.IsDir() || old.own.IsLink()):
+		return true, nil
+	case exists && (old.stat.IsDir() || info.IsDir()):
+		return true, errors.New("it is a file on one side and a directory on the other: rename the one on the server")
+	case exists && !b.Replace:
+		return true, errors.New("it exists: add --replace, which keeps the present file for salvage")
+	case exists && Operator.inUse(old):
+		return true, errors.New("a station has it open: close its program, or see `ncpd status`")
+	case !b.forReal:
+		return exists, nil
+	case exists:
+		now := v.records.get(p)
+		kept.trustees, kept.blocked = now.trustees, now.blocked
+		if err := Operator.erase(old); err != nil {
+			return true, err
+		}
+	}
+	return exists, dir.place(e, kept, func(in *openFolder, name string) error {
+		switch {
+		case info.IsDir():
+			return makeFolder(in, name)
+		case info.Mode().IsRegular():
+			b.files++
+			return v.root.Rename(part, dir.folder.hostPath(name))
+		}
+		link, err := b.Files.Readlink(host)
+		return cmp.Or(err, in.Symlink(link, name))
+	})
+}
+
+func (b *bringer) copyIn(v *volume, part, host string, info fs.FileInfo) error {
+	file, err := b.Files.Open(host)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return v.copyIn(part, info.Mode(), info.ModTime(), func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) })
+}

@@ -1,0 +1,399 @@
+package volume
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"ncpd/internal/files/hostfs"
+	"ncpd/internal/files/shadow"
+)
+
+// A Snapshot is all volumes as they were at one moment, without their open transactions. It copies
+// nothing at first: before a station changes a folder or a file, it keeps what it still needs of that.
+// It cannot do so for the host's changes, but it notices them, and fails.
+type Snapshot struct {
+	set   *Set
+	began time.Time
+	spill *shadow.Spill
+
+	mu      sync.Mutex // guards the rest
+	folders map[hostfs.ID][]Entry
+	files   map[fileKey]*keptFile
+	renames []folderRename
+	failure error
+}
+
+// A fileKey tells a file from a later one that gets its ID.
+type fileKey struct {
+	hostfs.ID
+	born int64
+}
+
+func keyOf(stat hostfs.Stat) fileKey { return fileKey{stat.ID, stat.Born} }
+
+// A keptFile is one that a station has changed since the moment, or that is being read or has been.
+type keptFile struct {
+	stat    hostfs.Stat
+	shadow  *shadow.File // nil once it has been read
+	changed bool
+}
+
+type folderRename struct {
+	v        *volume
+	from, to string
+}
+
+// An Entry is a file, a folder or a symlink of a snapshot.
+type Entry struct {
+	Name string // on the host; from Walk, its path in the volume
+	Link string // a symlink's target
+	hostfs.Stat
+}
+
+// queueFolder matches the folders whose files the queue engine changes, and keeps for a backup by itself.
+var (
+	queueFolder = regexp.MustCompile(`(^|/)[0-9A-F]{8}\.QDR$`)
+	jobFile     = regexp.MustCompile(`(^|/)[0-9A-F]{8}\.QDR/\.?[0-9A-F]{8,16}\.Q(\.part)?$`)
+)
+
+// LostAndFound is in the top folder of a Linux disk, where only root may read it.
+const LostAndFound = "lost+found"
+
+// TakeSnapshot holds stations' opens and changes back, and calls copyStore. That must call resume
+// as soon as its own moment is fixed. What is kept goes to a file in the folder scratch.
+func (s *Set) TakeSnapshot(scratch string, copyStore func(resume func()) error) (*Snapshot, error) {
+	spill, err := shadow.NewSpill(scratch)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := &Snapshot{set: s, spill: spill, folders: map[hostfs.ID][]Entry{}, files: map[fileKey]*keptFile{}}
+	if !s.snapshotting.TryLock() {
+		return nil, errors.Join(errors.New("another backup is running: wait for it to end"), spill.Close())
+	}
+	resume := sync.OnceFunc(func() {
+		for _, v := range s.volumes {
+			v.claims.thaw()
+		}
+	})
+	defer resume()
+	for _, v := range s.volumes {
+		v.claims.freeze()
+	}
+	for _, v := range s.volumes {
+		err = errors.Join(err, v.records.flush())
+	}
+	if err = errors.Join(err, snapshot.begin()); err == nil {
+		err = copyStore(resume)
+	}
+	if err != nil {
+		return nil, errors.Join(err, snapshot.Close())
+	}
+	return snapshot, nil
+}
+
+// begin is the moment for files' bytes.
+func (s *Snapshot) begin() error {
+	all := &s.set.transactions
+	all.steps.Lock()
+	defer all.steps.Unlock()
+	s.set.snapshot.Store(s)
+	for _, v := range s.set.volumes {
+		v.open.awaitWrites()
+	}
+	var open []*transaction
+	all.note(func(all *transactions) { open = slices.Collect(maps.Keys(all.open)) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.began = time.Now()
+	for _, t := range open {
+		logged, err := t.log.Files()
+		if err != nil {
+			return err
+		}
+		for number, old := range logged {
+			host := t.files[number].handle.host
+			kept, err := s.keptFor(host)
+			if err == nil {
+				kept.changed = true
+				err = old.Restore(kept.shadow.Over(host))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Close lets go of what was kept.
+func (s *Snapshot) Close() error {
+	s.set.snapshot.Store(nil)
+	defer s.set.snapshotting.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failure = fs.ErrClosed
+	return s.spill.Close()
+}
+
+// keep runs what a station's change needs of the snapshot, which may be nil. Only the backup suffers if that fails.
+func (s *Snapshot) keep(what func() error) {
+	if s == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failure != nil {
+		return
+	}
+	if err := what(); err != nil {
+		s.failure = fmt.Errorf("cannot keep what a station has changed meanwhile: %w: check that the data folder's disk has room", err)
+	}
+}
+
+// keptFor needs s.mu.
+func (s *Snapshot) keptFor(file *os.File) (*keptFile, error) {
+	stat, err := hostfs.DescribeOpen(file)
+	if err != nil {
+		return nil, err
+	}
+	if s.files[keyOf(stat)] == nil {
+		s.files[keyOf(stat)] = &keptFile{stat: stat, shadow: s.spill.Shadow(stat.Size)}
+	}
+	return s.files[keyOf(stat)], nil
+}
+
+// keepBytes comes before some bytes of a file change. With none, it keeps the date and the mode.
+func (s *Snapshot) keepBytes(file *os.File, changing span) {
+	s.keep(func() error {
+		kept, err := s.keptFor(file)
+		if err != nil {
+			return err
+		}
+		if kept.changed = true; kept.shadow == nil {
+			return nil
+		}
+		return kept.shadow.Keep(file, changing.start, changing.end)
+	})
+}
+
+// keepFile comes before a file loses its name, by which the backup would have found it.
+func (s *Snapshot) keepFile(u User, n node) {
+	if s != nil && !n.own.IsLink() {
+		u.beforeWait()
+		s.keepOf(n, span{0, n.stat.Size}.reach(0, true))
+	}
+}
+
+func (s *Snapshot) keepOf(n node, changing span) {
+	if s == nil {
+		return
+	}
+	if n.stat.IsDir() {
+		s.keepNames(n.path.v, n.hostPath())
+		return
+	}
+	file, err := n.openOnHost(Read)
+	if err != nil {
+		s.keep(func() error { return err })
+		return
+	}
+	defer file.Close()
+	s.keepBytes(file, changing)
+}
+
+// keepNames comes before a folder's names change, or the folder goes.
+func (s *Snapshot) keepNames(v *volume, folder string) {
+	s.keep(func() error {
+		_, _, err := s.list(v, folder)
+		return err
+	})
+}
+
+// renameFolder makes a rename that the backup must follow. The snapshot may be nil.
+func (s *Snapshot) renameFolder(v *volume, from, to string) error {
+	if s == nil {
+		return v.root.Rename(from, to)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := v.root.Rename(from, to)
+	if stat, _ := v.root.Describe(to); err == nil && stat.IsDir() {
+		s.renames = append(s.renames, folderRename{v, from, to})
+	}
+	return err
+}
+
+// now returns the path that something has which had another at the moment. It needs s.mu.
+func (s *Snapshot) now(v *volume, name string) string {
+	for _, r := range s.renames {
+		if r.v == v && within(name, r.from) {
+			name = r.to + name[len(r.from):]
+		}
+	}
+	return name
+}
+
+// list returns the entries of the folder that is at a path now, as it was first seen. It needs s.mu.
+func (s *Snapshot) list(v *volume, folder string) (stat hostfs.Stat, entries []Entry, err error) {
+	stat, err = v.describe(folder)
+	if listed, known := s.folders[stat.ID]; err != nil || known {
+		return stat, listed, err
+	}
+	open, err := newOpenFolder(v.root.OpenRoot(folder))
+	if err != nil {
+		return stat, nil, err
+	}
+	defer open.Close()
+	names, err := fs.ReadDir(open.FS(), ".")
+	for _, name := range names {
+		e := Entry{Name: name.Name()}
+		if whole := path.Join(folder, e.Name); whole == BinFolder || jobFile.MatchString(whole) {
+			continue
+		}
+		if e.Stat, err = open.Describe(e.Name); e.IsLink() {
+			e.Link, err = open.Readlink(e.Name)
+		}
+		if err != nil {
+			return stat, nil, err
+		}
+		entries = append(entries, e)
+	}
+	if err == nil {
+		stat, err = open.Describe(".")
+	}
+	if err == nil && s.isNewer(stat.Modified) && !queueFolder.MatchString(folder) && stat.Born <= s.began.UnixNano() {
+		s.failure = changedOnHost(v, folder)
+	}
+	s.folders[stat.ID] = entries
+	return stat, entries, err
+}
+
+// isNewer leaves out a date that lies ahead, which a wrong clock once gave.
+func (s *Snapshot) isNewer(t time.Time) bool { return t.After(s.began) && !t.After(time.Now()) }
+
+func changedOnHost(v *volume, name string) error {
+	return fmt.Errorf("a program on the host has changed %s:%s since the backup began: try again, at a time when nothing but ncpd writes to the volume", v.name, name)
+}
+
+// List returns all that top's volume had, each folder right before what it holds. The first is the top folder, named ".".
+// Once it has returned, what the host adds no longer matters.
+func (s *Snapshot) List(ctx context.Context, top Path) ([]Entry, error) {
+	stat, err := top.v.describeTop()
+	if err != nil {
+		return nil, err
+	}
+	return s.addBelow(ctx, top.v, []Entry{{Name: ".", Stat: stat}})
+}
+
+// addBelow adds what lies below the last entry.
+func (s *Snapshot) addBelow(ctx context.Context, v *volume, all []Entry) ([]Entry, error) {
+	folder := all[len(all)-1]
+	entries, err := s.entriesOf(v, folder)
+	switch {
+	case errors.Is(err, fs.ErrPermission) && folder.Name == LostAndFound, err != nil && queueFolder.MatchString(folder.Name):
+		return all[:len(all)-1], nil
+	case err != nil:
+		return nil, err
+	}
+	for _, e := range entries {
+		e.Name = path.Join(folder.Name, e.Name)
+		if all = append(all, e); e.IsDir() {
+			if all, err = s.addBelow(ctx, v, all); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, ctx.Err()
+}
+
+func (s *Snapshot) entriesOf(v *volume, folder Entry) ([]Entry, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if entries, known := s.folders[folder.ID]; known {
+		return entries, s.failure
+	}
+	stat, entries, err := s.list(v, s.now(v, folder.Name))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !stat.Is(folder.Stat) {
+		err = changedOnHost(v, folder.Name)
+	}
+	return entries, errors.Join(err, s.failure)
+}
+
+// Read has visit read a regular file that List has returned, as it was at the moment.
+func (s *Snapshot) Read(top Path, e Entry, visit func(e Entry, content io.Reader) error) error {
+	kept, file, err := s.open(top.v, e)
+	if err != nil {
+		return err
+	}
+	if file != nil {
+		defer file.Close()
+	}
+	e.Stat, e.Size = kept.stat, kept.shadow.Size()
+	if err := visit(e, io.NewSectionReader(lockedReader{&s.mu, kept.shadow.Over(file)}, 0, e.Size)); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !kept.changed {
+		if stat, err := hostfs.DescribeOpen(file); err != nil || !stat.Unchanged(e.Stat) || stat.Size != e.Size {
+			return changedOnHost(top.v, e.Name)
+		}
+		kept.shadow = nil // unless it has a second name, nothing more is needed of it
+	}
+	return s.failure
+}
+
+// open returns no file for one that is kept whole.
+func (s *Snapshot) open(v *volume, e Entry) (*keptFile, *os.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := s.files[keyOf(e.Stat)]
+	switch {
+	case s.failure != nil:
+		return nil, nil, s.failure
+	case kept != nil && kept.shadow == nil && kept.changed:
+		return nil, nil, fmt.Errorf("%s:%s has two names, and a station changed it between their copies: try again", v.name, e.Name)
+	case kept != nil && kept.shadow != nil && kept.changed && kept.shadow.IsWhole():
+		return kept, nil, nil
+	}
+	file, err := v.root.OpenFile(s.now(v, e.Name), os.O_RDONLY|hostfs.NeverBlock, 0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		err = changedOnHost(v, e.Name)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	stat, err := hostfs.DescribeOpen(file)
+	byStation := kept != nil && kept.changed
+	if err != nil || !stat.Is(e.Stat) || !byStation && (!stat.Unchanged(e.Stat) || stat.Size != e.Size || s.isNewer(stat.Modified)) {
+		return nil, nil, errors.Join(changedOnHost(v, e.Name), file.Close())
+	}
+	if !byStation {
+		kept = &keptFile{stat: stat, shadow: s.spill.Shadow(stat.Size)}
+		s.files[keyOf(stat)] = kept
+	}
+	return kept, file, nil
+}
+
+// A lockedReader keeps a station from changing the bytes that it is reading.
+type lockedReader struct {
+	mu *sync.Mutex
+	io.ReaderAt
+}
+
+func (r lockedReader) ReadAt(p []byte, offset int64) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ReaderAt.ReadAt(p, offset)
+}

@@ -1,0 +1,134 @@
+package admin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ncpd/internal/files/volume"
+	"ncpd/ncp"
+)
+
+// The actions on erased files.
+var (
+	ListErased    = action("salvage/list", reads, hostOnly, (*Admin).listErased)
+	RecoverErased = action("salvage/recover", changes, hostOnly, (*Admin).recoverErased)
+	PurgeErased   = action("salvage/purge", changes, hostOnly, (*Admin).purgeErased)
+)
+
+// ErasedInfo describes a file that can be salvaged. Its JSON is the command line's.
+type ErasedInfo struct {
+	Number   uint32    `json:"number"` // on its volume
+	Path     string    `json:"path"`
+	Size     uint32    `json:"size"`
+	Owner    string    `json:"owner"`
+	ErasedBy string    `json:"erased_by"`
+	Erased   time.Time `json:"erased"`
+}
+
+// An ErasedQuery picks the erased files at or below a path, or those of all volumes.
+type ErasedQuery struct {
+	Path   string
+	Number uint32 // if not 0, only that one
+	Since  time.Duration
+	To     string // for a recovery of one file
+}
+
+func (a *Admin) findErased(q ErasedQuery) (found []volume.Erased, err error) {
+	tops := a.Volumes.Roots()
+	if q.Path != "" {
+		p, _, err := a.findPath(q.Path)
+		if err != nil {
+			return nil, err
+		}
+		tops = []volume.Path{p}
+	}
+	for _, top := range tops {
+		found = append(found, top.AllErased(func(at volume.Path, _ ncp.ObjectID, when time.Time) bool {
+			return at.IsWithin(top) && (q.Since == 0 || time.Since(when) <= q.Since)
+		})...)
+	}
+	return slices.DeleteFunc(found, func(e volume.Erased) bool { return q.Number != 0 && e.Number != q.Number }), nil
+}
+
+func (a *Admin) describeErased(e volume.Erased) ErasedInfo {
+	info := ErasedInfo{Number: e.Number, Path: a.showPath(e.Path), Size: e.Size, Owner: a.nameOf(e.Owner), Erased: e.When}
+	if e.Eraser != 0 {
+		info.ErasedBy = a.nameOf(e.Eraser)
+	}
+	return info
+}
+
+func (a *Admin) listErased(q ErasedQuery) ([]ErasedInfo, error) {
+	found, err := a.findErased(q)
+	return mapped(found, a.describeErased), err
+}
+
+func errNoneErased(q ErasedQuery) error {
+	what := q.Path
+	if q.Number != 0 {
+		what += " with the number " + strconv.Itoa(int(q.Number))
+	}
+	return fmt.Errorf("no erased file is kept of %s: `ncpd salvage list` shows those that are", strings.TrimSpace(what))
+}
+
+// A Recovery says what became of erased files.
+type Recovery struct {
+	Recovered, Made []string // files, and directories for them
+	Refused         []string // each with its reason
+}
+
+// recoverErased takes the newest of each name.
+func (a *Admin) recoverErased(q ErasedQuery) (r Recovery, err error) {
+	found, err := a.findErased(q)
+	seen := map[volume.Path]bool{}
+	slices.Reverse(found)
+	found = slices.DeleteFunc(found, func(e volume.Erased) bool {
+		defer func() { seen[e.Path] = true }()
+		return seen[e.Path]
+	})
+	switch {
+	case err != nil || len(found) == 0:
+		return r, cmp.Or(err, errNoneErased(q))
+	case q.To != "":
+		to, _, err := a.findPath(q.To)
+		if err != nil || len(found) > 1 || to.Top() != found[0].Path.Top() {
+			return r, cmp.Or(err, errors.New("--to is for one file, and a path on its own volume"))
+		}
+		found[0].Path = to
+	}
+	for _, e := range found {
+		made, err := e.Path.RecoverErased(e.Number)
+		r.Made = append(r.Made, mapped(made, a.showPath)...)
+		switch {
+		case err == nil:
+			r.Recovered = append(r.Recovered, a.showPath(e.Path))
+		case errors.Is(err, ncp.ErrAllNamesExist):
+			r.Refused = append(r.Refused, a.showPath(e.Path)+" exists: give the erased one another name with --to")
+		case errors.Is(err, ncp.ErrDiskFull):
+			r.Refused = append(r.Refused, a.showPath(e.Path)+" does not fit its quota: `ncpd quota list` shows them")
+		default:
+			r.Refused = append(r.Refused, fmt.Sprintf("%s: %v", a.showPath(e.Path), err))
+		}
+	}
+	return r, nil
+}
+
+func (a *Admin) purgeErased(q ErasedQuery) (purged int, err error) {
+	found, err := a.findErased(q)
+	if err == nil && len(found) == 0 && q.Number != 0 {
+		err = errNoneErased(q)
+	}
+	for _, e := range found {
+		if failure := e.Path.PurgeErased(e.Number); failure == nil {
+			purged++
+		} else if !errors.Is(failure, ncp.ErrFailure) { // or else it has just given way
+			err = fmt.Errorf("%s: %w", a.showPath(e.Path), failure)
+		}
+	}
+	return purged, err
+}
