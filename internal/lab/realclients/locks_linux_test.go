@@ -58,7 +58,7 @@ func TestShellsOwnLockCalls(t *testing.T) {
 			"physical=FF timeout=FE logged=00 set=00 released=00 cleared=00",
 			"exclusive=FF shared=00 unshared=00 exclusive_set=FF",
 			map[dostest.Shell]string{dostest.NETX: "shared_set=00", dostest.VLM: "shared_set=FF"}[shell], // VLM asks for an exclusive one
-			"busy_file=FF file=00 file_cleared=00", "seat=00 no_seat=FE signalled=00 tracking=00")
+			"busy_file=FF file=00 file_cleared=00", "seat=00 no_seat=FE signalled=00 tracking=01")
 	})
 }
 
