@@ -8,7 +8,7 @@ export NCPD_RECORD
 trap 'rm -rf "$NCPD_RECORD"' EXIT
 
 go test -count=1 ../internal/lab/realclients \
-	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NOVLIBPrintServerForTheRecord|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
+	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NOVLIBPrintServerForTheRecord|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP|LinuxForTheRecord)$'
 
 keep() { cp "$NCPD_RECORD/$1.pcap" "${2:-$1}.pcap"; }
 keep netx
@@ -17,6 +17,7 @@ keep novlib-on-netx
 keep novlib-on-vlm
 keep novlib-printers
 keep ncpfs
+keep linux
 keep TestFileCommands-NETX netx-files
 keep TestShellsOwnLockCalls-NETX netx-locks
 keep TestRandomCallsForTheRecord-NETX netx-random

@@ -70,7 +70,7 @@ func SubfunctionOffset(function uint8) int {
 	switch function {
 	case 17, 21, 22, 23:
 		return RequestHeaderSize + 2
-	case 32, 34, 87, 111:
+	case 32, 34, 86, 87, 111:
 		return RequestHeaderSize
 	}
 	return 0

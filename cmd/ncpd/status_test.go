@@ -21,7 +21,7 @@ func TestStatusShowsLocksAndTheirWaiters(t *testing.T) {
 			created, err := conn.Call(t.Context(), 67, 0, []byte("\x00\x00\x0bSYS:PAY.DBF"))
 			check(t, err)
 			_, _ = conn.Call(t.Context(), 66, 0, append([]byte{0}, created[:6]...))
-			_, _ = conn.Call(t.Context(), 87, 6, nil)
+			_, _ = conn.Call(t.Context(), 87, 99, nil)
 		}
 		opened, err := conn.Call(t.Context(), 76, 0, []byte("\x00\x06\x03\x0bSYS:PAY.DBF"))
 		check(t, err)
@@ -34,7 +34,7 @@ func TestStatusShowsLocksAndTheirWaiters(t *testing.T) {
 	got := strings.Join(strings.Fields(s.run("status")), " ")
 	for _, want := range []string{
 		"ncp-ip 127.0.0.1:", "login SUPERVISOR", "SYS:PAY.DBF 1 read write 1",
-		"SYS:PAY.DBF record 100+10 1 exclusive SYS:PAY.DBF record 100+10 2 exclusive waiting", "CALL COUNT 87/6 1",
+		"SYS:PAY.DBF record 100+10 1 exclusive SYS:PAY.DBF record 100+10 2 exclusive waiting", "CALL COUNT 87/99 1",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, s.run("status"))

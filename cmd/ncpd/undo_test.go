@@ -54,7 +54,11 @@ func TestFilesComeBackToARunningServer(t *testing.T) {
 	}
 	s.says("shareable transactional", "file list SYS:DATA")
 
+	s.run("file flag SYS:DATA/LEDGER.DBF hidden")
 	s.run("restore --replace --only SYS:DATA", archive)
+	s.says("hidden", "file list SYS:DATA")
+	s.run("file flag SYS:DATA purge")
+	s.fails("would not be kept", "restore --replace --only SYS:DATA", archive)
 	s.fails("--all", "salvage purge")
 	s.says("files: 1", "salvage purge --all")
 }

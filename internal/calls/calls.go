@@ -86,7 +86,7 @@ func supervisor(refusal ncp.Code) Access { return Access{Supervisor, refusal} }
 var all, byCode = index(slices.Concat(
 	connectionCalls, loginCalls, messageCalls, consoleCalls, binderyCalls, queueCalls, spoolCalls,
 	volumeCalls, directoryCalls, fileCalls, trusteeCalls, lockCalls, semaphoreCalls, accountingCalls,
-	transactionCalls, salvageCalls, quotaCalls,
+	transactionCalls, salvageCalls, quotaCalls, nameSpaceCalls,
 ))
 
 func index(rows []Call) (sorted []*Call, table [256][]*Call) {

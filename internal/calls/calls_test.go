@@ -92,7 +92,7 @@ func TestDescribe(t *testing.T) {
 		"23/253 Send console broadcast 02 01000000 02000000 'Lunch'": request(Code{23, 253}, "\x02\x01\x00\x00\x00\x02\x00\x00\x00\x05Lunch"),
 		"23/13 Log network message 'text'":                           request(Code{23, 13}, "\x50text\x00stale"),
 		"23/20 Log in (clear text)":                                  request(Code{23, 20}, "\x00\x01\x09BOB"),
-		"87/6":                                                       request(Code{87, 6}, "anything"),
+		"87/99":                                                      request(Code{87, 99}, "anything"),
 	} {
 		got := Describe(packet)
 		if got != want {

@@ -49,7 +49,7 @@ const (
 	Search // a directory's number in a search
 	Job
 	BurstID
-	Serial // of an erased file or a transaction
+	Serial // of an erased file, a transaction or a directory entry
 	JobFile
 	Key     // a login key
 	Proof   // the response to a key

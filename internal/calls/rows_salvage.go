@@ -5,17 +5,8 @@ import "ncpd/ncp"
 var (
 	erasedNumber = little("erased", 4).as(Serial)
 	erasure      = group(entryTime("erased_at"), objectID.named("eraser"))
-	scanned      = group(nameSpace, reserved(1), erasedNumber, little("volume", 4), entryNumber)
-	handlePath   = group(volume, hex("base", 4), big("base_kind", 1), components)
+	scanned      = group(nameSpace, reserved(1), erasedNumber, little("volume", 4), baseNumber)
 	limit        = little("limit", 4)
-
-	// information is function 87's description of a file.
-	information = group(
-		little("blocks", 4), little("attributes", 4), hex("flags", 2), little("size", 4), little("all_blocks", 4), little("streams", 2),
-		entryTime("created"), owner, entryTime("modified"), objectID.named("updater"),
-		Field{Name: "accessed", Kind: Clock, Form: DOSTimeLittleEndian, Size: 2}, entryTime("archived"), objectID.named("archiver"), hex("mask", 2),
-		little("number", 4), little("dos_number", 4), little("on_volume", 4), reserved(12), little("made_in", 4), text("name"),
-	)
 )
 
 var salvageCalls = []Call{
@@ -28,7 +19,7 @@ var salvageCalls = []Call{
 	{Code: Code{23, 206}, Name: "Purge all erased files", Who: Access{ConsoleOperator, ncp.ErrNoConsoleRights}, Change: true},
 	{Code: Code{87, 16}, Name: "Scan salvageable files",
 		Request: Layout{nameSpace, big("stream", 1), hex("wanted", 4), erasedNumber, handlePath},
-		Reply:   Layout{handedOut(erasedNumber), erasure, little("volume", 4), newEntryNumber, information}},
+		Reply:   Layout{handedOut(erasedNumber), erasure, little("volume", 4), handedOut(baseNumber.named("directory")), information}},
 	{Code: Code{87, 17}, Name: "Recover salvageable file", Request: Layout{scanned, text("new_name")}},
 	{Code: Code{87, 18}, Name: "Purge salvageable file", Request: Layout{scanned}},
 }

@@ -94,7 +94,7 @@ func (d *desk) fieldsFor(code string, least int) string {
 	shut, sub, region := counted("SHUT"), counted("SUB"), d.file[1:]+zeros(7)+"\x01"
 	path := "\x00" + d.dir + zeros(3) + "\x00\x01" + sub
 	trusteeSet := path + zeros(307-len(path)) + supervisorID + "\x03\x00"
-	const first = "\xFF\xFF\xFF\xFF"
+	const first, all = "\xFF\xFF\xFF\xFF", "\xFF\x0F\x00\x00"
 	scan := "\x00\x00\xFF\x0F\x00\x00" + first + "\x00" + d.dir + zeros(5)
 	scanned := func() string {
 		reply := d.call(87, 16, d.erased(scan))
@@ -309,6 +309,36 @@ func (d *desk) fieldsFor(code string, least int) string {
 		return zeros(3) + supervisorID
 	case "87/5":
 		return "\x00\x00\x06\x80" + zeros(4) + path
+	case "87/1":
+		return "\x04\x09\x06\x00" + all + zeros(4) + "\x03\x00\x00" + d.dir + zeros(4) + "\x01" + counted("A long name")
+	case "87/2", "87/22":
+		return "\x04" + zeros(map[string]int{"87/2": 1, "87/22": 3}[code]) + path
+	case "87/3":
+		return "\x04\x00\x06\x80" + all + d.call(87, 2, "\x04\x00\x00"+d.dir+zeros(5)) + counted("\xFF*")
+	case "87/20":
+		return "\x04\x00\x06\x80" + all + "\x09\x00" + d.call(87, 2, "\x04\x00\x00"+d.dir+zeros(5)) + counted("\xFF*")
+	case "87/4":
+		return "\x04\x00\x16\x00" + path[:7] + path[:7] + sub + counted("A long name")
+	case "87/6", "87/29":
+		return "\x04\x04\x06\x80" + all + path
+	case "87/7":
+		return "\x04\x00\x06\x80\x02\x00\x00\x00\x02" + zeros(37) + path
+	case "87/8":
+		return "\x04\x00\x06\x80" + path
+	case "87/9":
+		return "\x04\x00" + d.dir + "\x00" + path
+	case "87/12":
+		return "\x04\x00\x01\x00" + path
+	case "87/19":
+		return "\x00\x04\x00\x00" + d.call(87, 22, zeros(4)+path)[:4] + "\x01\x00\x00\x00"
+	case "87/25":
+		return "\x00\x04\x00" + d.call(87, 22, zeros(4)+path)[:4] + "\x01\x00\x00\x00" + counted("A long name")
+	case "87/21":
+		return "\x04" + d.dir
+	case "87/28":
+		return "\x04\x04\x00\x00" + first + first + path
+	case "86/3", "86/4":
+		return zeros(20)
 	case "87/10":
 		return "\x00\x00\x06\x80\xFF\xFF\x01\x00" + trusteeSet
 	case "87/11":

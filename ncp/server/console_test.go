@@ -55,12 +55,11 @@ func TestDownServer(t *testing.T) {
 	}
 }
 
-func TestSerialNumberAndWhatIsAbsent(t *testing.T) {
+func TestSerialNumber(t *testing.T) {
 	r := newRig(t)
 	r.config.SerialNumber = 0x01234567
 	s := r.login("ALICE")
 	s.wantHex("01234567 0000", 23, 18)
 	s.must(23, 12, uint32(0x01234567))
 	s.want(ncp.ErrFailure, s.code(23, 12, uint32(1)))
-	s.want(ncp.ErrUnknownCall, s.code(23, 150, ncp.TypeUser, "ALICE"))
 }

@@ -15,7 +15,7 @@ func TestScanAndSetWholeEntries(t *testing.T) {
 	r.putFile("LOGIN/a.txt", "abc")
 	s := r.login("SUPERVISOR")
 	const stamps = "a320432a 00000001 00000000 00000000 a320432a"
-	s.wantHex("00000100 00000200 20000000 00 10 00 05 412e54585400000000000000"+stamps+"00000001 03000000"+zeros(44)+"ff01 432a"+zeros(28),
+	s.wantHex("00000100 00000080 20000000 00 10 00 05 412e54585400000000000000"+stamps+"00000001 03000000"+zeros(44)+"ff01 432a"+zeros(28),
 		22, 30, 1, 6, firstEntry, "*")
 	s.wantHex("00000000 10000000 00 14 00 05 4c4f47494e00000000000000"+stamps+zeros(52)+"ffffff7f ff01"+zeros(26), 22, 31, 1)
 	scanned := s.must(22, 30, 1, 6, firstEntry, "A.TXT")
@@ -24,7 +24,7 @@ func TestScanAndSetWholeEntries(t *testing.T) {
 	equal(t, "22/40", s.must(22, 40, 1, 6, firstEntry, "\xFF*\xFF\xAE\xFF?XT"), append(scanned, make([]byte, 8)...))
 	equal(t, "22/48", s.must(22, 48, 0, number, 0), scanned)
 	s.want(ncp.ErrBadNameSpace, s.code(22, 48, 0, number, 1))
-	equal(t, "23/244", s.must(23, 244, 1, "A.TXT"), append([]byte{0}, number...))
+	equal(t, "23/243", s.must(23, 243, s.must(23, 244, 1, "A.TXT"), 4), []byte("\x0C\x05LOGIN\x05a.txt"))
 	s.wantHex("0c 054c4f47494e 05412e545854", 23, 243, 0, number, 0)
 
 	entry[4], entry[12], entry[96] = 0x82, 'B', 0x41
@@ -38,7 +38,7 @@ func TestScanAndSetWholeEntries(t *testing.T) {
 	dir := s.must(22, 30, 0, 0x16, firstEntry, "SYS:LOGIN")
 	copy(dir[100:], "\x10\x00\x00\x00")
 	s.must(22, 37, 1, 0x16, dir[:4], le32(changeSpaceLimit), dir[4:])
-	equal(t, "the directory's limit", s.must(22, 35, 1)[:6], []byte{1, 0, 0x10, 0, 0, 0})
+	equal(t, "the directory's limit", s.must(22, 35, 1)[:6], []byte{1, 1, 0x10, 0, 0, 0})
 }
 
 func TestEveryCallSetsADateThatNoCalendarHas(t *testing.T) {
@@ -116,15 +116,19 @@ func TestNetWare3VolumeCalls(t *testing.T) {
 		}
 	}
 	s.want(ncp.ErrNoSuchVolume, s.code(22, 44, 1))
-	equal(t, "name spaces", s.must(22, 47, 0), []byte("\x01\x03DOS\x01\x00\x13Primary Data Stream\x01\x00\x01\x00\x01\x00"))
+	equal(t, "name spaces", s.must(22, 47, 0), []byte("\x05\x03DOS\x09MACINTOSH\x03NFS\x04FTAM\x03OS2\x01\x00\x13Primary Data Stream\x02\x00\x04\x02\x00\x04\x01\x00"))
 	s.wantHex("00", 22, 32, 0, le32(0))
 	s.wantHex("00", 22, 35, 1)
 	s.want(ncp.ErrFailure, s.code(22, 27, 1, firstEntry))
+	s = s.rig.login("SUPERVISOR")
 	s.must(22, 33, 0, s.id, le32(9))
 	s.wantHex("01 00000001 09000000", 22, 32, 0, le32(0))
 	s.wantHex("09000000 00000000", 22, 41, 0, s.id)
 	s.must(22, 34, 0, s.id)
 	s.wantHex("00", 22, 32, 0, le32(0))
 	s.must(22, 36, 1, le32(7))
-	s.wantHex("01 00 07000000", 22, 35, 1)
+	s.wantHex("01 01 07000000 07000000", 22, 35, 1)
 }
+
+// Some change bits of 22/37.
+const changeAttributes, changeUpdateDate, changeUpdateTime, changeSpaceLimit = 0x0002, 0x0100, 0x0200, 0x2000

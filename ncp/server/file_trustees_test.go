@@ -57,7 +57,7 @@ func TestTrusteeSetsAndPages(t *testing.T) {
 	}
 	last := fmt.Sprintf("%x", set[len(set)-6:])
 	s.want(ncp.ErrBadLength, s.code(87, 10, 0, 0, le16(6), le16(0xFFFF), le16(22), []byte(set)))
-	s.want(ncp.ErrBadNameSpace, s.code(87, 10, 4, 0, le16(6), le16(0xFFFF), le16(21), []byte(set)))
+	s.want(ncp.ErrBadNameSpace, s.code(87, 10, 2, 0, le16(6), le16(0xFFFF), le16(21), []byte(set)))
 	s.must(87, 10, 0, 0, le16(6), le16(0xFFFF), le16(21), []byte(set))
 	s.wantHex("ffffffff 0100"+last, 87, 5, 0, 0, le16(6), le32(1), path)
 	equal(t, "count", s.must(22, 38, 0, 0, "SYS:SYSTEM")[:1], []byte{20})

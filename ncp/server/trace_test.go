@@ -24,13 +24,13 @@ func TestTraceIsALineACallAndHasNoSecrets(t *testing.T) {
 	s.want(0, s.writeText(file, 16, "hunter2"))
 	s.must(17, 0, "hunter2")
 	s.want(ncp.ErrNoSuchObject, s.code(23, 53, ncp.TypeUser, "NEW\nLINE"))
-	s.want(ncp.ErrUnknownCall, s.code(87, 6))
+	s.want(ncp.ErrUnknownCall, s.code(87, 99))
 	got := log.String()
 	for _, want := range []string{
 		`request="23/24 Log in (keyed) 0001 'SUPERVISOR'" result=ok`,
 		fmt.Sprintf(`request="73 Write to a file 00 %X 00000010 0007" result=ok`, file),
 		`'NEW\nLINE'" result="no such object (NetWare code FC)"`,
-		`request=87/6`,
+		`request=87/99`,
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in:\n%s", want, got)

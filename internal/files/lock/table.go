@@ -119,7 +119,7 @@ func (s *Station) end(chosen func(task uint8) bool) {
 	}
 	for _, e := range s.entries {
 		if chosen(e.task) {
-			e.clear()
+			e.undo(Clear)
 		}
 	}
 	for number, handle := range s.semaphores {

@@ -216,8 +216,11 @@ func (l *Log) Sync() error {
 	if _, err := l.file.WriteAt(l.pending, l.size); err != nil {
 		return err
 	}
+	if err := l.file.Sync(); err != nil {
+		return err
+	}
 	l.size, l.pending = l.size+int64(len(l.pending)), nil
-	return l.file.Sync()
+	return nil
 }
 
 // Files returns what is on the disk, by the files' numbers.

@@ -207,7 +207,7 @@ func (v *volume) vacate(staged edits, p Path, inherits bool) {
 		}
 	}
 	for names, kept := range left {
-		kept.id = hostID{}
+		kept.id, kept.number = hostID{}, 0
 		staged[names] = kept
 	}
 }

@@ -32,6 +32,8 @@ const (
 	smallDiskShare = 8
 	// binCheck is how often a bin that holds anything looks at its disk and its files' age.
 	binCheck = 5 * time.Second
+	// clockStep is how much of the files' age a restart may lose.
+	clockStep = 5 * time.Minute
 	// roomStep is how much is freed before a write that found the disk full is tried again.
 	roomStep = 1 << 20
 
@@ -103,7 +105,8 @@ type bin struct {
 	maxBytes int64     // 0 if nothing is kept
 	started  time.Time // less the time that earlier runs have counted, so that a wrong date ages nothing
 
-	flushing sync.Mutex // held for a whole flush, or an older one could land last
+	flushing sync.Mutex    // held for a whole flush, or an older one could land last
+	savedAt  time.Duration // the clock in the store; guarded by flushing
 
 	mu     sync.Mutex // guards the rest
 	all    []*erased  // by number, which is the oldest first
@@ -127,7 +130,7 @@ func (b *bin) open(v *volume, config Config) error {
 	if _, err := config.Store.Read(binClockBucket, []byte(v.name), func(c *store.Codec) { store.Number(c, &ran) }); err != nil {
 		return err
 	}
-	if b.started = time.Now().Add(-ran); v.readOnly {
+	if b.started, b.savedAt = time.Now().Add(-ran), ran; v.readOnly {
 		return nil
 	}
 	stored := map[string]*erased{}
@@ -240,8 +243,9 @@ func (b *bin) flush() error {
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
 	var dirty map[uint32]*erased
-	b.locked(func() { dirty, b.dirty = b.dirty, map[uint32]*erased{} })
-	if len(dirty) == 0 {
+	var ages bool
+	b.locked(func() { dirty, b.dirty, ages = b.dirty, map[uint32]*erased{}, len(b.all) > 0 })
+	if len(dirty) == 0 && (!ages || b.clock()-b.savedAt < clockStep) {
 		return nil
 	}
 	err := b.v.records.store.Update(func(tx *store.Tx) error {
@@ -252,8 +256,8 @@ func (b *bin) flush() error {
 				tx.Put(b.bucket, store.Key(number), e.fields)
 			}
 		}
-		ran := b.clock()
-		tx.Put(binClockBucket, []byte(b.v.name), func(c *store.Codec) { store.Number(c, &ran) })
+		b.savedAt = b.clock()
+		tx.Put(binClockBucket, []byte(b.v.name), func(c *store.Codec) { store.Number(c, &b.savedAt) })
 		return nil
 	})
 	if err != nil {
@@ -274,6 +278,7 @@ func (b *bin) check() {
 	b.purgeOldest(func(oldest *erased, freed int64) bool { return freed < short || b.clock()-oldest.age > b.maxAge })
 	b.locked(func() {
 		if b.timer = nil; len(b.all) > 0 && !b.closed {
+			b.v.syncer.recordsChanged() // its clock has
 			b.timer = time.AfterFunc(binCheck, b.check)
 		}
 	})

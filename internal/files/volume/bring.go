@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"ncpd/internal/store"
-	"ncpd/ncp"
 )
 
 // A Return is files from a backup, on their way back to a volume that is in use.
@@ -29,7 +28,7 @@ func (r Return) Bring(top Path) (files int, err error) {
 	if top.v.readOnly {
 		return 0, fmt.Errorf("volume %s is read-only", top.v.name)
 	}
-	b := &bringer{Return: r, archived: tree{byObject: map[ncp.ObjectID][]assignment{}, byID: map[hostID]*branch{}}}
+	b := &bringer{Return: r, archived: newTree()}
 	err = r.Store.Each(top.v.records.bucket, func(key []byte, value store.Record) error {
 		var kept record
 		err := value.Decode(kept.fields)
@@ -132,7 +131,12 @@ func (b *bringer) place(p Path, e entry, host string, info fs.FileInfo, kept rec
 		return false, err
 	}
 	old, exists := dir.lookUp(name)
+	_, absent := dir.folder.describe(e.host)
 	switch {
+	case absent == nil && info.Mode()&fs.ModeSymlink != 0 && (!exists || old.own.IsLink()):
+		return false, nil // the present link stays, wherever it leads
+	case absent == nil && !exists:
+		return false, errors.New("the host has a special file or a link of that name: remove it")
 	case exists && old.stat.IsDir() && (info.IsDir() || old.own.IsLink()):
 		return true, nil
 	case exists && (old.stat.IsDir() || info.IsDir()):
@@ -141,11 +145,13 @@ func (b *bringer) place(p Path, e entry, host string, info fs.FileInfo, kept rec
 		return true, errors.New("it exists: add --replace, which keeps the present file for salvage")
 	case exists && Operator.inUse(old):
 		return true, errors.New("a station has it open: close its program, or see `ncpd status`")
+	case exists && old.stat.Size > 0 && !old.isKept():
+		return true, errors.New("the present file would not be kept for salvage, by its size or the purge attribute: rename or remove it first")
 	case !b.forReal:
 		return exists, nil
 	case exists:
 		now := v.records.get(p)
-		kept.trustees, kept.blocked = now.trustees, now.blocked
+		kept.trustees, kept.flags = now.trustees, now.flags
 		if err := Operator.erase(old); err != nil {
 			return true, err
 		}
@@ -153,7 +159,7 @@ func (b *bringer) place(p Path, e entry, host string, info fs.FileInfo, kept rec
 	return exists, dir.place(e, kept, func(in *openFolder, name string) error {
 		switch {
 		case info.IsDir():
-			return makeFolder(in, name)
+			return cmp.Or(makeFolder(in, name), in.Chmod(name, info.Mode().Perm()))
 		case info.Mode().IsRegular():
 			b.files++
 			return v.root.Rename(part, dir.folder.hostPath(name))

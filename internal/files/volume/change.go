@@ -146,8 +146,12 @@ func (u User) rename(n node, target directory, name string) error {
 	case u.inUse(n):
 		return ncp.ErrAllFilesInUse
 	}
+	if to == n.path && u.spelling != "" {
+		return v.refusal(n.respell(u.spelling), ncp.ErrNoRenameRights)
+	}
+	as := entry{name: name, host: n.hostAfterMove(target, name, u.spelling)}
 	// The host's rename replaces silently, so the listing's word is not enough.
-	_, err := target.folder.describe(v.alphabet.page.Decode(name))
+	_, err := target.folder.describe(as.host)
 	if _, taken := target.find(name); taken || err == nil {
 		return ncp.ErrAllNamesExist
 	}
@@ -160,7 +164,7 @@ func (u User) rename(n node, target directory, name string) error {
 	if n.stat.IsDir() || target.path != n.in.path {
 		defer v.quotas.forgetCounts()
 	}
-	if err = n.move(target, name); errors.Is(err, fs.ErrExist) {
+	if err = n.move(target, as); errors.Is(err, fs.ErrExist) {
 		return ncp.ErrAllNamesExist
 	}
 	return v.refusal(err, ncp.ErrNoRenameRights)
@@ -176,7 +180,7 @@ func (u User) mayRename(n node, to Path) bool {
 	needed |= MayRead | MayErase
 	if n.stat.IsDir() {
 		needed |= MayScan
-		if to.v.records.any(n.path, record.restricts) {
+		if to.v.records.any(n.path, record.restricts) || n.path.hasRestrictedErased() {
 			needed |= Supervisory // some of what it holds may be closed to the user
 		}
 	}

@@ -32,14 +32,14 @@ const (
 	frozen
 )
 
-// freeze returns once nobody has a claim. Nobody gets one until thaw.
-func (all *claims) freeze() {
+// drain holds stations back, waits until nobody has a claim, and then enters a state.
+func (all *claims) drain(state claimState) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for all.state = freezing; len(all.held) > 0; {
 		all.released.Wait()
 	}
-	all.state = frozen
+	all.state = state
 }
 
 func (all *claims) thaw() {

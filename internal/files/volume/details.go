@@ -55,6 +55,9 @@ type Info struct {
 	Size  uint32
 	Limit uint32 // a directory's quota, in blocks, or 0
 	Details
+
+	path   Path
+	anchor anchor
 }
 
 // Details are what a station can change about a file or directory. The stamps
@@ -92,7 +95,7 @@ func (n node) info() Info { return n.infoWith(n.path.v.records.get(n.path).facts
 // infoWith takes what the host made to be SUPERVISOR's, and as old as its contents.
 func (n node) infoWith(kept facts) Info {
 	modified, owner := n.path.v.modified(n.stat.Modified, kept), cmp.Or(kept.owner, ncp.Supervisor)
-	info := Info{Name: n.name, Limit: kept.limit, Details: Details{
+	info := Info{Name: n.name, Limit: kept.limit, path: n.path, anchor: n.anchor, Details: Details{
 		Attributes: n.attributesWith(kept), Mask: AllRights &^ kept.blocked,
 		Owner: owner, Updater: cmp.Or(kept.updater, owner), Archiver: kept.archiver,
 		Created: cmp.Or(kept.created, modified), Modified: modified,
@@ -148,6 +151,7 @@ func (u User) alter(n node, edit func(*Details)) error {
 	switch rights := u.rights(n.path); {
 	case next.Mask != old.Mask && !rights.has(MayGrant),
 		next.Owner != old.Owner && !rights.has(Supervisory),
+		next.Owner != old.Owner && !u.Supervisor && n.path.v.quotas.isLimited(old.Owner), // or a user could shed what counts
 		rest != old && !rights.has(MayModify):
 		return ncp.ErrNoModifyRights
 	case next.Owner != old.Owner && !n.path.v.records.exists(nil, next.Owner):

@@ -19,7 +19,7 @@ func (u User) MakeDirectory(p Path, mask Rights) error {
 	case !legalName(name):
 		return ncp.ErrBadDirName
 	}
-	n, err := dir.add(name, u.ID, makeFolder)
+	n, err := dir.add(name, u, makeFolder)
 	if err != nil {
 		return p.v.refusal(err, ncp.ErrNoCreateRights)
 	}

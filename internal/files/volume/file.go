@@ -20,6 +20,8 @@ type File struct {
 	share    *lock.Open
 	shared   *sharedFile
 	path     Path
+	lies     Path   // the same, but for symlinks
+	realHost string // if there are any
 	named    *openPath
 	folder   *folder
 	name     string // on the host

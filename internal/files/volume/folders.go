@@ -35,7 +35,7 @@ func (v *volume) ensureDirectory(p Path) (hostPath string, err error) {
 		return n.hostPath(), nil
 	}
 	v.records.inherit(p)
-	e, err := dir.addEntry(name, makeFolder)
+	e, err := dir.addEntry(name, v.alphabet.page.Decode(name), makeFolder)
 	if err == nil {
 		dir.node(e) // which anchors it
 		err = dir.folder.sync()

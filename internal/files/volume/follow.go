@@ -14,7 +14,7 @@ import (
 
 // add gives the directory a new file or directory, which create makes. It gets
 // nothing of what an earlier one of that name had.
-func (d directory) add(name string, owner ncp.ObjectID, create hostChange) (node, error) {
+func (d directory) add(name string, by User, create hostChange) (node, error) {
 	v := d.path.v
 	if _, taken := d.find(name); taken {
 		return node{}, ncp.ErrFailure
@@ -22,7 +22,7 @@ func (d directory) add(name string, owner ncp.ObjectID, create hostChange) (node
 	if err := v.records.clear(d.path.child(name)); err != nil {
 		return node{}, err
 	}
-	e, err := d.addEntry(name, create)
+	e, err := d.addEntry(name, d.hostFor(name, by.spelling), create)
 	if err != nil {
 		return node{}, err
 	}
@@ -32,7 +32,7 @@ func (d directory) add(name string, owner ncp.ObjectID, create hostChange) (node
 	}
 	// The only failure is a full table, and the file is good without an owner.
 	now := v.now()
-	_ = n.edit(func(f *facts) { f.owner, f.created = owner, now })
+	_ = n.edit(func(f *facts) { f.owner, f.created = by.ID, now })
 	return n, nil
 }
 
@@ -48,11 +48,11 @@ func (d directory) place(e entry, kept record, create hostChange) error {
 	if err := r.clear(p); err != nil {
 		return err
 	}
-	kept.anchor, kept.vacated, kept.queue = e.anchoredTo(hostID{}), false, false
+	kept.anchor, kept.vacated, kept.queue, kept.number = e.anchoredTo(hostID{}), false, false, 0
 	if err := r.change(kept.vital(), func(staged edits) error { return r.replace(staged, p.names, kept) }); err != nil {
 		return err
 	}
-	e, err := d.addHostEntry(e.name, e.host, create)
+	e, err := d.addEntry(e.name, e.host, create)
 	if err != nil {
 		return errors.Join(err, r.forget(p))
 	}
@@ -106,8 +106,8 @@ var renamedOnHost = func() {}
 
 // move gives a file or directory a name that is free. Vital records are first
 // stored under both paths, and the one that proves wrong is dropped afterwards.
-func (n node) move(target directory, name string) error {
-	v, from, to := n.path.v, n.path, target.path.child(name)
+func (n node) move(target directory, as entry) error {
+	v, from, to := n.path.v, n.path, target.path.child(as.name)
 	r := v.records
 	vital := r.any(from, record.vital) || r.any(to, record.vital)
 	step := func(change func(edits) error, mark func(tx *store.Tx, key []byte)) error {
@@ -120,13 +120,13 @@ func (n node) move(target directory, name string) error {
 			return change(staged)
 		})
 	}
-	arrives := entry{name: name, host: v.alphabet.page.Decode(name)}.anchoredTo(n.anchor.id)
+	arrives := as.anchoredTo(n.anchor.id)
 	err := step(func(staged edits) error { return r.copy(staged, from, to, arrives) }, func(tx *store.Tx, key []byte) { tx.Put(r.moving, key, nil) })
 	if err != nil {
 		return err
 	}
 	wrong := to
-	if err = n.in.moveEntry(n.entry, target, name); err == nil {
+	if err = n.in.moveEntry(n.entry, target, as); err == nil {
 		renamedOnHost()
 		wrong = from
 	}

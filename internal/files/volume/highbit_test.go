@@ -96,10 +96,10 @@ func TestTheShellsKeepTheirWildcards(t *testing.T) {
 func TestTextFromTheHostHasNoHighBitWildcards(t *testing.T) {
 	for page, folder := range map[codepage.Page]string{866: "око", 855: "ф", 437: "«a¬b┐»", 850: "a«b", 852: "¬"} {
 		f := newPaged(t, page, folder+"/FILE")
-		p, err := f.ParseText(f.dos("sys:" + folder))
+		dos, err := f.InDOS("sys:" + folder)
 		f.ok(err)
-		p, exists := p.Locate()
-		equal(t, exists, true)
+		p, err := f.ParseText(dos)
+		f.ok(err)
 		equal(t, f.contents(p.String()+"/FILE"), folder+"/FILE")
 	}
 	f := newPaged(t, 866, "око/FILE")

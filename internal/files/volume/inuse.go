@@ -38,13 +38,17 @@ type openFiles struct {
 	mu     sync.Mutex // guards the maps
 	byPath map[string]*openPath
 	byID   map[hostfs.ID]*sharedFile // links give a file several paths
+	linked map[string]int            // the opens through symlinks, by where their files lie
 }
 
-func (o *openFiles) add(p Path, stat hostfs.Stat) (*sharedFile, *openPath) {
+func (o *openFiles) add(p, lies Path, stat hostfs.Stat) (*sharedFile, *openPath) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.byPath == nil {
-		o.byPath, o.byID = map[string]*openPath{}, map[hostfs.ID]*sharedFile{}
+		o.byPath, o.byID, o.linked = map[string]*openPath{}, map[hostfs.ID]*sharedFile{}, map[string]int{}
+	}
+	if lies != p {
+		o.linked[lies.names]++
 	}
 	shared, named := o.byID[stat.ID], o.byPath[p.names]
 	if named == nil {
@@ -70,6 +74,11 @@ func (o *openFiles) remove(f *File) {
 	f.named.opens--
 	if f.named.opens == 0 {
 		delete(o.byPath, f.path.names)
+	}
+	if f.lies != f.path {
+		if o.linked[f.lies.names]--; o.linked[f.lies.names] == 0 {
+			delete(o.linked, f.lies.names)
+		}
 	}
 	f.shared.opens--
 	if f.shared.opens == 0 {
@@ -105,12 +114,7 @@ func (o *openFiles) holds(n node) bool {
 	if !n.stat.IsDir() {
 		return o.byPath[n.path.names] != nil || o.byID[n.stat.ID] != nil
 	}
-	for names := range o.byPath {
-		if within(names, n.path.names) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Keys(o.byPath)), maps.Keys(o.linked)), func(names string) bool { return within(names, n.path.names) })
 }
 
 // inUse reports whether n may not be erased or renamed now.

@@ -46,7 +46,9 @@ type listing struct {
 	slots       []entry // a free one has no name
 	free        []int
 	byName      map[string]int
-	seen        hostfs.Stat // of the folder at the last read, or after our own last change
+	aliased     map[string][]int // the slots that have a long name, folded, unless that is their DOS name
+	former      []entry          // the last that stations have taken out
+	seen        hostfs.Stat      // of the folder at the last read, or after our own last change
 	readAt      time.Time
 	unsureUntil time.Time // until when a change may leave the mtime as it is
 	reads       int
@@ -125,7 +127,7 @@ func (l *listing) read() error {
 	}
 	l.reads++
 	if l.byName == nil {
-		l.byName = make(map[string]int, len(added))
+		l.byName, l.aliased = make(map[string]int, len(added)), map[string][]int{}
 	}
 	for _, e := range l.slots {
 		if added[e.host] {
@@ -217,12 +219,19 @@ func (l *listing) insert(name, host string) entry {
 		l.slots = append(l.slots, e)
 	}
 	l.byName[name] = e.slot
+	if long := l.path.v.alphabet.foldedLong(e); long != "" {
+		l.aliased[long] = append(l.aliased[long], e.slot)
+	}
 	return e
 }
 
 func (l *listing) drop(e entry) {
 	if e.slot < len(l.slots) && l.slots[e.slot] == e {
 		delete(l.byName, e.name)
+		long := l.path.v.alphabet.foldedLong(e)
+		if l.aliased[long] = slices.DeleteFunc(l.aliased[long], func(slot int) bool { return slot == e.slot }); len(l.aliased[long]) == 0 {
+			delete(l.aliased, long)
+		}
 		l.slots[e.slot] = entry{}
 		l.free = append(l.free, e.slot)
 	}

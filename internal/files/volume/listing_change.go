@@ -2,6 +2,7 @@ package volume
 
 import (
 	"io/fs"
+	"path"
 	"time"
 
 	"ncpd/ncp"
@@ -43,11 +44,7 @@ func (l *listing) hasRoomFor(name string) error {
 }
 
 // addEntry gives the folder a new legal name, whose file or folder create makes.
-func (d directory) addEntry(name string, create hostChange) (entry, error) {
-	return d.addHostEntry(name, d.path.v.alphabet.page.Decode(name), create)
-}
-
-func (d directory) addHostEntry(name, host string, create hostChange) (e entry, err error) {
+func (d directory) addEntry(name, host string, create hostChange) (e entry, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err := d.hasRoomFor(name); err != nil {
@@ -72,6 +69,7 @@ func (d directory) removeEntry(e entry, destroy hostChange) error {
 		err := d.folder.reach(e.host, false, destroy)
 		if err == nil {
 			d.drop(e)
+			d.remember(e)
 		}
 		return err
 	})
@@ -79,7 +77,7 @@ func (d directory) removeEntry(e entry, destroy hostChange) error {
 
 // moveEntry gives an entry a legal name in a directory. In its own it keeps its
 // slot, so that a search does not meet it twice.
-func (d directory) moveEntry(e entry, to directory, name string) error {
+func (d directory) moveEntry(e entry, to directory, as entry) error {
 	if to.path == d.path {
 		to = d
 	}
@@ -89,20 +87,21 @@ func (d directory) moveEntry(e entry, to directory, name string) error {
 	}
 	first.mu.Lock()
 	defer first.mu.Unlock()
-	host := d.path.v.alphabet.page.Decode(name)
+	name, host := as.name, as.host
 	rename := func() error {
 		v := d.path.v
 		err := v.withRoom(func() error {
-			return v.set.snapshot.Load().renameFolder(v, d.folder.hostPath(e.host), to.folder.hostPath(host))
+			return v.set.snapshot.Load().renameFolder(v, path.Join(d.folder.realHost(), e.host), path.Join(to.folder.realHost(), host))
 		})
 		if err == nil {
 			d.drop(e)
+			d.remember(e)
 			to.insert(name, host)
 		}
 		return err
 	}
 	if to.listing == d.listing {
-		if d.holds(name) {
+		if d.holds(name) && name != e.name {
 			return fs.ErrExist
 		}
 		return d.alter(rename)

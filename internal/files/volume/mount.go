@@ -106,5 +106,5 @@ func (s *Set) mount(m Mount, config Config) error {
 		return err
 	}
 	v.rebind(how)
-	return errors.Join(v.finishMoves(), v.quotas.load(config, v.name), v.bin.open(v, config))
+	return errors.Join(v.finishMoves(), v.loadNumbering(), v.quotas.load(config, v.name), v.bin.open(v, config))
 }

@@ -151,10 +151,7 @@ func (d directory) matching(u User, pattern string, search Attributes, from int)
 	}
 }
 
-func (n node) fits(search Attributes) bool {
-	has := n.attributes()
-	return has&(Hidden|System)&^search == 0 && has&Directory == search&Directory
-}
+func (n node) fits(search Attributes) bool { return search.Admits(n.attributes()) }
 
 // Everything returns the pattern for all that the directory p holds.
 func (p Path) Everything() Path { return p.child("*") }
@@ -180,28 +177,8 @@ func (p Path) IsOpen() bool {
 	return err == nil && !n.stat.IsDir() && p.v.open.holds(n)
 }
 
-// Locate replaces the host's long names in p with their aliases, and reports whether p exists.
-func (p Path) Locate() (Path, bool) {
-	found := p.Top()
-	for _, name := range p.Names() {
-		if dir, err := found.walk(); err == nil {
-			name = dir.aliasOf(name)
-		}
-		found = found.child(name)
-	}
-	_, err := Operator.find(found)
-	return found, err == nil
-}
-
-func (l *listing) aliasOf(name string) string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.holds(name) && !strings.ContainsAny(name, "*?") {
-		for _, e := range l.slots {
-			if l.path.v.alphabet.encode(e.host) == name {
-				return e.name
-			}
-		}
-	}
-	return name
+// Exists reports whether there is a file or directory at p, whatever the rights.
+func (p Path) Exists() bool {
+	_, err := Operator.find(p)
+	return err == nil
 }

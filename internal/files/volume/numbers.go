@@ -1,11 +1,25 @@
 package volume
 
-import "ncpd/ncp"
+import (
+	"errors"
+	"sync"
 
-// An EntryNumber stands for a file or directory in NetWare 3's calls. It is the
-// number of its directory and its position there, so it lasts as a search does.
-// A top directory's is 0.
+	"ncpd/internal/store"
+	"ncpd/ncp"
+)
+
+// An EntryNumber stands for a file or directory in NetWare 3's calls. A top directory's is 0.
+// One with the bit lasting is kept in the file's record, so it outlasts renames and restarts.
+// Any other is a search's: the number of a directory, and a position there.
 type EntryNumber uint32
+
+const (
+	lasting EntryNumber = 1 << 31
+
+	// numbersAtOnce are put on the disk as used before the first is, so that none is given twice after a crash.
+	numbersAtOnce              = 4096
+	numberBucket  store.Bucket = "entry numbers" // by volume
+)
 
 // Position returns where a search stands that has found the entry.
 func (e EntryNumber) Position() Position { return Position(e) }
@@ -15,24 +29,125 @@ func (s *Set) NumberAt(dir Path, at Position) EntryNumber {
 	return EntryNumber(s.Number(dir))<<16 | EntryNumber(at)
 }
 
-// NumberOf returns the number of a file or directory that the user can see.
+// A numbering gives out a volume's lasting numbers.
+type numbering struct {
+	mu             sync.Mutex // guards the rest
+	next, reserved uint32
+}
+
+func (v *volume) loadNumbering() error {
+	_, err := v.records.store.Read(numberBucket, []byte(v.name), func(c *store.Codec) { store.Number(c, &v.numbering.reserved) })
+	v.numbering.next = v.numbering.reserved
+	return err
+}
+
+func (v *volume) newNumber(u User) EntryNumber {
+	n := &v.numbering
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for {
+		if n.next == n.reserved {
+			n.reserved += numbersAtOnce
+			u.beforeWait()
+			// If the store cannot be written, stations must still be able to list and read.
+			_ = v.records.store.Update(func(tx *store.Tx) error {
+				tx.Put(numberBucket, []byte(v.name), func(c *store.Codec) { store.Number(c, &n.reserved) })
+				return nil
+			})
+		}
+		number := lasting | EntryNumber(n.next)
+		if n.next++; number != ^EntryNumber(0) && len(v.records.numbered(number)) == 0 { // they go round
+			return number
+		}
+	}
+}
+
+// numbered returns the paths that have a number. There are two only in the middle of a rename.
+func (r *records) numbered(number EntryNumber) (names []string) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, b := range r.tree.byNumber[number] {
+		names = append(names, b.place().names)
+	}
+	return names
+}
+
+// Number returns the lasting number of what has just been described.
+func (u User) Number(info Info) (number EntryNumber, err error) {
+	p, r := info.path, info.path.v.records
+	if number = r.get(p).number; number != 0 || p.IsTop() {
+		return number, nil
+	}
+	number = p.v.newNumber(u)
+	err = r.change(false, func(staged edits) error {
+		kept := r.tree.get(p.names)
+		switch {
+		case kept.number != 0:
+			number = kept.number
+			return nil
+		case !kept.isZero() && kept.anchor != info.anchor: // another has taken its place meanwhile
+			return nil
+		}
+		kept.number, kept.anchor = number, info.anchor
+		return r.replace(staged, p.names, kept)
+	})
+	return number, err
+}
+
+// NumberOf returns the lasting number of a file or directory that the user can see.
 func (s *Set) NumberOf(u User, p Path) (EntryNumber, error) {
 	n, err := u.find(p)
-	switch {
-	case err != nil || p.IsTop():
+	if err != nil {
 		return 0, err
-	case n.slot >= maxSlots:
-		return 0, ncp.ErrNoMemory
 	}
-	p.v.listings.keepForSearch(n.in.listing)
-	return s.NumberAt(n.in.path, Position(n.slot)), nil
+	return u.Number(n.info())
 }
 
 // Entry returns what has a number on top's volume, if a search would show it to the user.
 func (s *Set) Entry(u User, top Path, number EntryNumber) (Path, error) {
-	if number == 0 {
+	switch {
+	case number == 0:
 		return top.v.top(), nil
+	case number&lasting == 0:
+		return s.entryOfSearch(u, top, number)
 	}
+	n, err := u.findNumbered(top.v, number)
+	if errors.Is(err, ncp.ErrBadPath) && top.v.lookForRenamed(u, number) {
+		n, err = u.findNumbered(top.v, number)
+	}
+	if err == nil && !u.lists(n) {
+		return Path{}, ncp.ErrBadPath
+	}
+	return n.path, err
+}
+
+func (u User) findNumbered(v *volume, number EntryNumber) (node, error) {
+	for _, names := range v.records.numbered(number) {
+		n, err := u.find(Path{v, names})
+		// The look may have shown that the host has put another file there.
+		if err == nil && v.records.get(n.path).number == number || err != nil && !errors.Is(err, ncp.ErrBadPath) {
+			return n, err
+		}
+	}
+	return node{}, ncp.ErrBadPath
+}
+
+// lookForRenamed looks at all that is in the last directory on a lost path. Records then follow what the host has renamed there.
+func (v *volume) lookForRenamed(u User, number EntryNumber) (looked bool) {
+	for _, names := range v.records.numbered(number) {
+		for p := (Path{v, names}); !p.IsTop() && !looked; p = p.Parent() {
+			if dir, err := u.enter(p.Parent()); err == nil {
+				u.beforeWait()
+				for range dir.everything() {
+					looked = true
+				}
+			}
+		}
+	}
+	return looked
+}
+
+func (s *Set) entryOfSearch(u User, top Path, number EntryNumber) (Path, error) {
 	parent, err := s.Numbered(uint16(number >> 16))
 	if err != nil || parent.v != top.v {
 		return Path{}, ncp.ErrBadPath

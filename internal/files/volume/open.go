@@ -68,6 +68,11 @@ func (u User) rightsToOpen(n node) Rights {
 // Create makes an empty file and opens it for reading and writing, whatever its
 // attributes. One that exists is emptied if replace is set, and otherwise an error.
 func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, error) {
+	return u.CreateShared(p, attributes, replace, lock.Compatibility)
+}
+
+// CreateShared is Create with a mode that says what others may do meanwhile.
+func (u User) CreateShared(p Path, attributes Attributes, replace bool, mode Mode) (*File, Info, error) {
 	defer u.claim(p).release()
 	dir, name, err := u.enterParent(p)
 	if err != nil {
@@ -87,7 +92,7 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	case u.Locks.PathLocked(p.String()):
 		return nil, Info{}, ncp.ErrFileInUse
 	case !exists:
-		n, host, err = dir.addFile(name, u.ID)
+		n, host, err = dir.addFile(name, u)
 	case n.stat.IsDir():
 		return nil, Info{}, ncp.ErrFailure
 	case !replace:
@@ -103,7 +108,7 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	}
 	var f *File
 	if err == nil {
-		f, err = u.open(&n, host, Read|Write|lock.Compatibility, true)
+		f, err = u.open(&n, host, Read|Write|mode, true)
 	}
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
@@ -112,13 +117,14 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 	// The old contents go last, when nothing else can fail.
 	old := n.info().Details
 	next := old
-	next.Attributes = n.possible(old.Attributes.WithDOS(uint8(attributes | Archive)))
+	next.Attributes = n.possible(old.Attributes.WithDOS(uint8(attributes|Archive)) | attributes&^0xFF)
 	if exists {
 		u.keepCopy(n, f.host)
 	}
 	if err = n.set(old, next); err == nil && exists {
 		if err = f.Truncate(0); err == nil {
 			n.stat, err = hostfs.DescribeOpen(f.host)
+			_ = n.edit(func(f *facts) { f.owner = u.ID }) // for the quota; as for a new file, a full table does no harm
 		}
 	}
 	if err != nil {
@@ -131,8 +137,8 @@ func (u User) Create(p Path, attributes Attributes, replace bool) (*File, Info, 
 }
 
 // addFile makes an empty file, and returns it open.
-func (d directory) addFile(name string, owner ncp.ObjectID) (n node, host *os.File, err error) {
-	n, err = d.add(name, owner, func(in *openFolder, name string) (err error) {
+func (d directory) addFile(name string, by User) (n node, host *os.File, err error) {
+	n, err = d.add(name, by, func(in *openFolder, name string) (err error) {
 		host, err = in.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
 		return err
 	})
@@ -174,8 +180,9 @@ func (u User) open(n *node, host *os.File, mode Mode, empties bool) (_ *File, er
 	}
 	f := &File{host: host, path: n.path, folder: n.in.folder, name: n.host, user: u, mode: mode}
 	f.mayDate = mode&Write != 0 || u.rights(n.path).has(MayModify)
-	f.tracked = n.attributes()&Transactional != 0
-	f.shared, f.named = v.open.add(n.path, n.stat)
+	f.lies, f.realHost = n.whereItLies()
+	f.tracked = (n.attributes()|v.records.get(f.lies).attributes)&Transactional != 0
+	f.shared, f.named = v.open.add(n.path, f.lies, n.stat)
 	f.share, err = u.Locks.Open(lock.Opening{
 		File: f.shared.lockID, Path: n.path.String(), Access: mode,
 		Empties: empties, Stranger: u.ID == 0, Shareable: n.attributes()&Shareable != 0, Tracked: f.tracked,

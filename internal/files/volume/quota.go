@@ -80,6 +80,11 @@ func (q *quotas) forgetObject(tx *store.Tx, o bindery.Object) {
 	}
 }
 
+func (q *quotas) isLimited(owner ncp.ObjectID) bool {
+	_, limited := q.limits.Get(nil, owner)
+	return limited
+}
+
 // forgetCounts follows a change that is easier to count again than to follow.
 func (q *quotas) forgetCounts() {
 	q.mu.Lock()

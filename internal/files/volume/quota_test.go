@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -50,4 +51,19 @@ func TestADirectorysQuota(t *testing.T) {
 	equal(t, f.room(clerk, "NEW"), 0)
 	f.ok(f.tryCreate(clerk, `NEW\SUB\A`, true))
 	equal(t, f.room(clerk, "NEW"), 1)
+}
+
+func TestQuotasHaveNoWayRound(t *testing.T) {
+	f := newFixture(t, "D/THEIRS", "REAL/A")
+	f.ok(os.Symlink("REAL", f.host("LINK")))
+	f.ok(supervisor.Grant(f.at("D"), Trustee{clerk.ID, AllRights}))
+	f.ok(supervisor.LimitUser(f.at(""), clerk.ID, 1))
+	f.ok(supervisor.LimitDirectory(f.at("REAL"), 1))
+	anew, _, err := clerk.Create(f.at(`D\THEIRS`), 0, true)
+	f.ok(err)
+	f.is(clerk.Alter(f.at(`D\THEIRS`), func(d *Details) { d.Owner = supervisor.ID }), ncp.ErrNoModifyRights)
+	for _, file := range []*File{anew, f.open(`LINK\A`, Write)} {
+		f.is(writeAt(file, BlockSize, "x"), ncp.ErrDiskFull)
+		f.ok(file.Close())
+	}
 }

@@ -36,6 +36,8 @@ type facts struct {
 	// modified is a stamp that no mtime can show. It counts while the mtime is
 	// the one that was set for it, so any later write ends it.
 	modified Stamp
+	// number is its lasting one, once a station has asked for that.
+	number EntryNumber
 	// vacated marks the restrictions that a file has left at its old path, for any that takes its place.
 	vacated bool
 	// page is that of the DOS names. Only the top directory has it, and is anchored to the mark.
@@ -75,6 +77,7 @@ func (r *record) fields(c *store.Codec) {
 		store.Number(c, &r.page)
 		c.Bool(&r.vacated)
 		store.Number(c, &r.limit)
+		store.Number(c, &r.number)
 	}
 }
 
@@ -114,7 +117,7 @@ func loadRecords(config Config, volume string) (*records, error) {
 	r := &records{
 		store: config.Store, bindery: config.Bindery,
 		bucket: store.Bucket("entries/" + volume), moving: store.Bucket("moving/" + volume),
-		tree: tree{byObject: map[ncp.ObjectID][]assignment{}, byID: map[hostID]*branch{}}, dirty: map[string]bool{},
+		tree: newTree(), dirty: map[string]bool{},
 	}
 	return r, r.store.Each(r.bucket, func(key []byte, value store.Record) error {
 		var loaded record

@@ -19,6 +19,8 @@ type User struct {
 	// BeforeWait, unless nil, is called just before a call of this user, or of
 	// a file that it opened, waits for a sync, a commit or another station.
 	BeforeWait func()
+
+	spelling string
 }
 
 func (u User) beforeWait() {

@@ -17,14 +17,24 @@ import (
 // orphanage is the directory in which supervisors find the erased files of directories that were removed.
 const orphanage = "DELETED.SAV"
 
+// isKept reports whether a file's contents would go to the bin.
+func (n node) isKept() bool {
+	v := n.path.v
+	for p := n.path; v.records.get(p).attributes&Purge == 0; p = p.Parent() {
+		if p.IsTop() {
+			return n.stat.Size > 0 && blocksOf(n.stat.Size)*BlockSize <= v.bin.maxBytes && !inQueueDirectory(n.path)
+		}
+	}
+	return false
+}
+
 // toKeep returns a bin's entry for a file whose contents are about to be lost, or nil if it is not one to keep.
 func (u User) toKeep(n node) *erased {
-	v := n.path.v
-	kept := v.records.get(n.path)
-	if n.stat.Size == 0 || blocksOf(n.stat.Size)*BlockSize > v.bin.maxBytes || inQueueDirectory(n.path) ||
-		(kept.attributes|v.records.get(n.in.path).attributes)&Purge != 0 {
+	if !n.isKept() {
 		return nil
 	}
+	v := n.path.v
+	kept := v.records.get(n.path)
 	kept.anchor = anchor{host: n.anchor.host}
 	e := &erased{names: n.path.names, home: n.in.home(), record: kept, size: n.stat.Size, eraser: u.ID, when: time.Now(), age: v.bin.clock()}
 	v.bin.locked(func() {
@@ -120,7 +130,7 @@ func (v *volume) copyIn(host string, mode fs.FileMode, modified time.Time, conte
 			return err
 		}
 		_, err = io.Copy(file, content())
-		if err = cmp.Or(err, v.root.Chtimes(host, time.Time{}, modified), syncFile(file), file.Close()); err != nil {
+		if err = cmp.Or(err, file.Chmod(mode.Perm()), v.root.Chtimes(host, time.Time{}, modified), syncFile(file), file.Close()); err != nil {
 			_ = v.root.Remove(host) // the first error says more
 		}
 		return err
@@ -157,7 +167,7 @@ func (e Erased) Stamp() Stamp { return StampOf(e.When.In(e.Path.v.location)) }
 func (v *volume) describeErased(e *erased) Erased {
 	p := Path{v, e.names}
 	_, name := p.split()
-	n := node{entry: entry{name: name}, path: p}
+	n := node{entry: entry{name: name}, path: p, anchor: e.record.anchor}
 	n.stat, _ = v.root.Describe(e.hostPath()) // if it has just been purged, it has no date
 	n.stat.Size = e.size
 	return Erased{e.number, p, n.infoWith(e.record.facts), e.eraser, e.when}
@@ -291,6 +301,7 @@ func (u User) recover(e *erased, to Path) error {
 	if _, was := (Path{v, e.names}).split(); was == name {
 		host = cmp.Or(e.record.host, host)
 	}
+	host = cmp.Or(u.spelling, host)
 	err = dir.place(entry{name: name, host: host}, e.record, func(*openFolder, string) (err error) {
 		err = ncp.ErrFailure
 		v.bin.locked(func() {
@@ -328,6 +339,13 @@ func (v *volume) placeOf(e *erased) Path {
 		}
 	}
 	return p
+}
+
+// hasRestrictedErased reports whether a file with trustees or a mask was erased in or below a directory.
+func (p Path) hasRestrictedErased() bool {
+	var all []*erased
+	p.v.bin.locked(func() { all = slices.Clone(p.v.bin.all) })
+	return slices.ContainsFunc(all, func(e *erased) bool { return e.record.restricts() && e.home != noHome && p.v.placeOf(e).IsWithin(p) })
 }
 
 func (v *volume) erasedNumbered(number uint32) (e *erased, err error) {

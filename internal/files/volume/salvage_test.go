@@ -78,14 +78,14 @@ func TestSalvageTakesRights(t *testing.T) {
 }
 
 func TestFilesOfARemovedDirectoryAreForSupervisors(t *testing.T) {
-	f := newFixture(t, "D/A.TXT", "P/B.TXT")
+	f := newFixture(t, "D/A.TXT", "P/SUB/B.TXT")
 	f.ok(supervisor.Grant(f.at(""), Trustee{clerk.ID, AllRights &^ Supervisory}))
 	f.ok(supervisor.Alter(f.at("P"), func(d *Details) { d.Attributes |= Purge }))
-	f.ok(supervisor.Erase(f.at(`P\B.TXT`), 0))
+	f.ok(supervisor.Erase(f.at(`P\SUB\B.TXT`), 0))
 	f.ok(supervisor.Erase(f.at(`D\A.TXT`), 0))
 	f.ok(supervisor.RemoveDirectory(f.at("D")))
 	f.ok(supervisor.MakeDirectory(f.at("D"), AllRights))
-	equal(t, f.erasedIn(supervisor, "P")+f.erasedIn(supervisor, "D")+f.erasedIn(clerk, orphanage), "")
+	equal(t, f.erasedIn(supervisor, `P\SUB`)+f.erasedIn(supervisor, "D")+f.erasedIn(clerk, orphanage), "")
 	equal(t, f.erasedIn(supervisor, orphanage), "A.TXT")
 }
 
@@ -110,4 +110,25 @@ func TestAnErasedFileThatLostItsRecordIsClosedButKept(t *testing.T) {
 	f := newFixture(t, "D/A.TXT", BinFolder+"/00000009-D%2FB.TXT")
 	f.ok(supervisor.Grant(f.at("D"), Trustee{clerk.ID, MayRead | MayScan}))
 	equal(t, f.erasedIn(clerk, "D")+"/"+f.erasedIn(supervisor, "D"), "/B.TXT")
+}
+
+func TestAMoveDoesNotOpenAnErasedFile(t *testing.T) {
+	f := newFixture(t, "SHARED/D/SECRET.TXT", "HOME/X")
+	f.ok(supervisor.Grant(f.at("SHARED"), Trustee{clerk.ID, AllRights &^ (Supervisory | MayGrant)}))
+	f.ok(supervisor.Grant(f.at("HOME"), Trustee{clerk.ID, AllRights}))
+	f.ok(supervisor.Alter(f.at(`SHARED\D\SECRET.TXT`), func(d *Details) { d.Mask = 0 }))
+	f.ok(supervisor.Erase(f.at(`SHARED\D\SECRET.TXT`), 0))
+	f.is(clerk.Rename(f.at(`SHARED\D`), Directory, f.at(`HOME\D`)), ncp.ErrNoRenameRights)
+}
+
+func TestErasedFilesAgeOverRestarts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, "A")
+		f.ok(supervisor.Erase(f.at("A"), 0))
+		for range 2 {
+			time.Sleep(40 * time.Minute)
+			f.restart()
+		}
+		equal(t, f.erasedIn(supervisor, ""), "")
+	})
 }

@@ -119,8 +119,8 @@ func (p Path) Pattern(wire []byte) (Path, error) {
 	return child, nil
 }
 
-// maxNumbered is how many directories can be searched by number at once.
-const maxNumbered = math.MaxUint16 - 1
+// maxNumbered is how many directories can be searched by number at once. The top bit is that of lasting numbers.
+const maxNumbered = math.MaxInt16
 
 // directoryNumbers gives directories the 16-bit numbers by which stations
 // continue searches. No call ends a search, so the longest unused is taken back.

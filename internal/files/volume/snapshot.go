@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
@@ -17,15 +18,17 @@ import (
 
 	"ncpd/internal/files/hostfs"
 	"ncpd/internal/files/shadow"
+	"ncpd/internal/host/hostpath"
 )
 
 // A Snapshot is all volumes as they were at one moment, without their open transactions. It copies
 // nothing at first: before a station changes a folder or a file, it keeps what it still needs of that.
 // It cannot do so for the host's changes, but it notices them, and fails.
 type Snapshot struct {
-	set   *Set
-	began time.Time
-	spill *shadow.Spill
+	set     *Set
+	began   time.Time
+	spill   *shadow.Spill
+	outputs []string
 
 	mu      sync.Mutex // guards the rest
 	folders map[hostfs.ID][]Entry
@@ -47,6 +50,7 @@ type keptFile struct {
 	stat    hostfs.Stat
 	shadow  *shadow.File // nil once it has been read
 	changed bool
+	tooLate bool // it had changed since the moment before any station wrote it
 }
 
 type folderRename struct {
@@ -64,31 +68,32 @@ type Entry struct {
 // queueFolder matches the folders whose files the queue engine changes, and keeps for a backup by itself.
 var (
 	queueFolder = regexp.MustCompile(`(^|/)[0-9A-F]{8}\.QDR$`)
+	partialFile = regexp.MustCompile(`^\..*\.part$`)
 	jobFile     = regexp.MustCompile(`(^|/)[0-9A-F]{8}\.QDR/\.?[0-9A-F]{8,16}\.Q(\.part)?$`)
 )
 
 // LostAndFound is in the top folder of a Linux disk, where only root may read it.
 const LostAndFound = "lost+found"
 
-// TakeSnapshot holds stations' opens and changes back, and calls copyStore. That must call resume
+// TakeSnapshot is for one backup at a time. It holds stations' opens and changes back, and calls copyStore. That must call resume
 // as soon as its own moment is fixed. What is kept goes to a file in the folder scratch.
-func (s *Set) TakeSnapshot(scratch string, copyStore func(resume func()) error) (*Snapshot, error) {
+// The print server may go on adding files to the host folders outputs.
+func (s *Set) TakeSnapshot(scratch string, outputs []string, copyStore func(resume func()) error) (*Snapshot, error) {
 	spill, err := shadow.NewSpill(scratch)
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{set: s, spill: spill, folders: map[hostfs.ID][]Entry{}, files: map[fileKey]*keptFile{}}
-	if !s.snapshotting.TryLock() {
-		return nil, errors.Join(errors.New("another backup is running: wait for it to end"), spill.Close())
-	}
+	snapshot := &Snapshot{set: s, spill: spill, outputs: outputs, folders: map[hostfs.ID][]Entry{}, files: map[fileKey]*keptFile{}}
 	resume := sync.OnceFunc(func() {
 		for _, v := range s.volumes {
 			v.claims.thaw()
 		}
 	})
 	defer resume()
-	for _, v := range s.volumes {
-		v.claims.freeze()
+	for _, state := range []claimState{freezing, frozen} { // a station on one volume may wait for the queue engine on another
+		for _, v := range s.volumes {
+			v.claims.drain(state)
+		}
 	}
 	for _, v := range s.volumes {
 		err = errors.Join(err, v.records.flush())
@@ -139,7 +144,6 @@ func (s *Snapshot) begin() error {
 // Close lets go of what was kept.
 func (s *Snapshot) Close() error {
 	s.set.snapshot.Store(nil)
-	defer s.set.snapshotting.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failure = fs.ErrClosed
@@ -168,23 +172,29 @@ func (s *Snapshot) keptFor(file *os.File) (*keptFile, error) {
 		return nil, err
 	}
 	if s.files[keyOf(stat)] == nil {
-		s.files[keyOf(stat)] = &keptFile{stat: stat, shadow: s.spill.Shadow(stat.Size)}
+		s.files[keyOf(stat)] = &keptFile{stat: stat, shadow: s.spill.Shadow(stat.Size), tooLate: s.isNewer(stat)}
 	}
 	return s.files[keyOf(stat)], nil
 }
 
 // keepBytes comes before some bytes of a file change. With none, it keeps the date and the mode.
 func (s *Snapshot) keepBytes(file *os.File, changing span) {
-	s.keep(func() error {
-		kept, err := s.keptFor(file)
-		if err != nil {
-			return err
-		}
-		if kept.changed = true; kept.shadow == nil {
-			return nil
-		}
-		return kept.shadow.Keep(file, changing.start, changing.end)
-	})
+	const step = 256 << 10 // between steps, other stations get their turn
+	for more := true; more; changing.start += step {
+		more = false
+		s.keep(func() error {
+			kept, err := s.keptFor(file)
+			if err != nil {
+				return err
+			}
+			if kept.changed = true; kept.shadow == nil {
+				return nil
+			}
+			end := min(changing.start+step, changing.end)
+			more = end < min(changing.end, kept.shadow.Size())
+			return kept.shadow.Keep(file, changing.start, end)
+		})
+	}
 }
 
 // keepFile comes before a file loses its name, by which the backup would have found it.
@@ -255,10 +265,11 @@ func (s *Snapshot) list(v *volume, folder string) (stat hostfs.Stat, entries []E
 		return stat, nil, err
 	}
 	defer open.Close()
+	isOutput := slices.ContainsFunc(s.outputs, func(output string) bool { return hostpath.Encloses(output, filepath.Join(v.root.Name(), folder)) })
 	names, err := fs.ReadDir(open.FS(), ".")
 	for _, name := range names {
 		e := Entry{Name: name.Name()}
-		if whole := path.Join(folder, e.Name); whole == BinFolder || jobFile.MatchString(whole) {
+		if whole := path.Join(folder, e.Name); whole == BinFolder || jobFile.MatchString(whole) || isOutput && partialFile.MatchString(e.Name) {
 			continue
 		}
 		if e.Stat, err = open.Describe(e.Name); e.IsLink() {
@@ -267,20 +278,24 @@ func (s *Snapshot) list(v *volume, folder string) (stat hostfs.Stat, entries []E
 		if err != nil {
 			return stat, nil, err
 		}
-		entries = append(entries, e)
+		if printedSince := isOutput && e.Mode.IsRegular() && s.isNewer(e.Stat) && s.files[keyOf(e.Stat)] == nil; !printedSince {
+			entries = append(entries, e)
+		}
 	}
 	if err == nil {
 		stat, err = open.Describe(".")
 	}
-	if err == nil && s.isNewer(stat.Modified) && !queueFolder.MatchString(folder) && stat.Born <= s.began.UnixNano() {
+	if err == nil && s.isNewer(stat) && !isOutput && !queueFolder.MatchString(folder) && stat.Born <= s.began.UnixNano() {
 		s.failure = changedOnHost(v, folder)
 	}
 	s.folders[stat.ID] = entries
 	return stat, entries, err
 }
 
-// isNewer leaves out a date that lies ahead, which a wrong clock once gave.
-func (s *Snapshot) isNewer(t time.Time) bool { return t.After(s.began) && !t.After(time.Now()) }
+// isNewer leaves out a date that was set ahead, by a station or a wrong clock.
+func (s *Snapshot) isNewer(stat hostfs.Stat) bool {
+	return stat.Modified.After(s.began) && !stat.Modified.After(time.Now()) && (stat.Changed == 0 || stat.Changed > s.began.UnixNano())
+}
 
 func changedOnHost(v *volume, name string) error {
 	return fmt.Errorf("a program on the host has changed %s:%s since the backup began: try again, at a time when nothing but ncpd writes to the volume", v.name, name)
@@ -362,6 +377,8 @@ func (s *Snapshot) open(v *volume, e Entry) (*keptFile, *os.File, error) {
 	switch {
 	case s.failure != nil:
 		return nil, nil, s.failure
+	case kept != nil && kept.tooLate:
+		return nil, nil, changedOnHost(v, e.Name)
 	case kept != nil && kept.shadow == nil && kept.changed:
 		return nil, nil, fmt.Errorf("%s:%s has two names, and a station changed it between their copies: try again", v.name, e.Name)
 	case kept != nil && kept.shadow != nil && kept.changed && kept.shadow.IsWhole():
@@ -376,7 +393,7 @@ func (s *Snapshot) open(v *volume, e Entry) (*keptFile, *os.File, error) {
 	}
 	stat, err := hostfs.DescribeOpen(file)
 	byStation := kept != nil && kept.changed
-	if err != nil || !stat.Is(e.Stat) || !byStation && (!stat.Unchanged(e.Stat) || stat.Size != e.Size || s.isNewer(stat.Modified)) {
+	if err != nil || !stat.Is(e.Stat) || !byStation && (!stat.Unchanged(e.Stat) || stat.Size != e.Size || s.isNewer(stat)) {
 		return nil, nil, errors.Join(changedOnHost(v, e.Name), file.Close())
 	}
 	if !byStation {

@@ -6,11 +6,13 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
+	"time"
 )
 
 func (f *fixture) snapshot() *Snapshot {
-	s, err := f.TakeSnapshot(f.TempDir(), func(func()) error { return nil })
+	s, err := f.TakeSnapshot(f.TempDir(), []string{f.host("PDF")}, func(func()) error { return nil })
 	f.ok(err)
 	return s
 }
@@ -112,4 +114,39 @@ func TestASnapshotHasNoHalfOfATransaction(t *testing.T) {
 	}
 	f.ok(data.Close())
 	f.ok(index.Close())
+}
+
+// tick lets the host's coarse clock for files pass the present.
+func tick() { time.Sleep(20 * time.Millisecond) }
+
+func TestASnapshotBearsPrintingLinksAndDatesAhead(t *testing.T) {
+	f := newFixture(t, "PDF/old.pdf", "REAL/SUB/A")
+	f.ok(os.Chtimes(f.host("REAL/SUB/A"), time.Time{}, time.Now().Add(30*time.Millisecond)))
+	want := f.hostTree()
+	want["LINK"] = ""
+	f.put("PDF/.new.pdf.part")
+	f.ok(os.Symlink("REAL", f.host("LINK")))
+	s := f.snapshot()
+	tick()
+	f.put("PDF/.new.pdf.part")
+	f.ok(os.Rename(f.host("PDF/.new.pdf.part"), f.host("PDF/new.pdf")))
+	f.ok(supervisor.RenameDirectory(f.at(`LINK\SUB`), []byte("NEW")))
+	f.wantTree(s, want, tick)
+}
+
+func TestAStationsWriteDoesNotHideTheHosts(t *testing.T) {
+	f := newFixture(t, "A")
+	s := f.snapshot()
+	entries, err := s.List(f.Context(), f.at(""))
+	f.ok(err)
+	tick()
+	f.put("A")
+	file := f.open("A", Write)
+	f.ok(writeAt(file, 0, "x"))
+	f.ok(file.Close())
+	a := entries[slices.IndexFunc(entries, func(e Entry) bool { return e.Name == "A" })]
+	if s.Read(f.at(""), a, func(Entry, io.Reader) error { return nil }) == nil {
+		t.Error("later bytes have passed for those of the moment")
+	}
+	f.ok(s.Close())
 }

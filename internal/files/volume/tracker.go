@@ -111,7 +111,9 @@ func (t *Tracker) End() (number uint32, err error) {
 
 // Abort undoes an explicit transaction.
 func (t *Tracker) Abort() error {
-	t.kind &^= undone // which is what it asks for
+	if t.kind.is(explicit) {
+		t.kind &^= undone // which is what it asks for
+	}
 	return t.endExplicit((*transaction).rollBack)
 }
 
@@ -179,7 +181,11 @@ func (t *Tracker) LocksChanged(task uint8) error {
 	case t.kind == none && begins:
 		t.begin(implicit, task)
 	case t.kind.is(implicit) && !pastPhysical && !pastLogical:
-		return t.end((*transaction).commit)
+		wasUndone := t.kind&undone != 0
+		if err := t.end((*transaction).commit); err != nil || !wasUndone {
+			return err
+		}
+		return errUndone
 	}
 	return nil
 }

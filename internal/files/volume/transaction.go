@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"ncpd/internal/files/hostfs"
 	"ncpd/internal/files/undo"
 	"ncpd/ncp"
 )
@@ -142,7 +143,7 @@ func (t *transaction) keepOld(f *File, s span, size int64) (err error) {
 		}
 		part = &trackedFile{in: t, handle: f}
 		t.files, f.shared.tracked = append(t.files, part), append(f.shared.tracked, part)
-		part.number, err = t.log.AddFile(f.path.v.name + ":" + f.hostPath())
+		part.number, err = t.log.AddFile(f.nameInLog())
 	}
 	if old := (span{s.start, min(s.end, size)}); err == nil && old.start < old.end && !part.spans.cover(old) {
 		err = t.log.AddOld(part.number, f.host, old.start, old.end)
@@ -231,27 +232,51 @@ func (t *transaction) keepsOpen(f *File) bool {
 	return true
 }
 
+// nameInLog has the file's identity, and the epoch in which that means something.
+func (f *File) nameInLog() string {
+	v := f.path.v
+	stat, _ := hostfs.DescribeOpen(f.host) // if it fails, so does reading the old bytes
+	return fmt.Sprintf("%s:%v:%v:%s", v.name, v.epoch(), idOf(stat, v.root, 0), cmp.Or(f.realHost, f.hostPath()))
+}
+
 // undoLeftOpen undoes a transaction of the last run.
 func (s *Set) undoLeftOpen(files []undo.File) error {
 	for _, old := range files {
-		name, host, _ := strings.Cut(old.Name, ":")
+		parts := append(strings.SplitN(old.Name, ":", 4), "", "", "")
+		name, epoch, id, host := parts[0], parts[1], parts[2], parts[3]
 		top, err := s.Named(name)
 		if err != nil || top.v.readOnly {
 			return fmt.Errorf("volume %s is not in the settings, or is read-only", name)
 		}
-		file, err := top.v.root.OpenFile(host, os.O_RDWR, 0)
-		if errors.Is(err, fs.ErrNotExist) {
-			top.v.log.Warn("a file of a transaction that was left open is gone", "file", host)
+		v := top.v
+		stat, err := v.root.Describe(host)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && epoch == fmt.Sprint(v.epoch()) && id != fmt.Sprint(idOf(stat, v.root, 0)) {
+			v.log.Warn("the host has removed or replaced a file of a transaction that was left open, so only the others are undone", "file", host)
 			continue
-		} else if err != nil {
+		}
+		if err == nil {
+			err = v.restore(host, stat.Mode, old)
+		}
+		if err != nil {
 			return err
 		}
-		if err := errors.Join(top.v.withRoom(func() error { return old.Restore(file) }), file.Sync(), file.Close()); err != nil {
-			return err
-		}
-		top.v.log.Warn("undid a transaction that was left open", "file", host)
+		v.log.Warn("undid a transaction that was left open", "file", host)
 	}
 	return nil
+}
+
+func (v *volume) restore(host string, mode fs.FileMode, old undo.File) (err error) {
+	if mode&ownerWrites == 0 { // it was made read-only meanwhile
+		if err := v.root.Chmod(host, mode|ownerWrites); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, v.root.Chmod(host, mode)) }()
+	}
+	file, err := v.root.OpenFile(host, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(v.withRoom(func() error { return old.Restore(file) }), file.Sync(), file.Close())
 }
 
 // errUndone is what a station gets for a transaction that had to be undone. It passes for a full disk, which programs heed.

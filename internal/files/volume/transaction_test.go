@@ -156,3 +156,47 @@ func TestAnOversizedTransactionIsUndone(t *testing.T) {
 	f.ok(small.Close())
 	f.ok(big.Close())
 }
+
+// crash stops as kill -9 would leave the files and the logs, runs whileDown, and starts again.
+func (f *fixture) crash(whileDown func(), open ...*File) {
+	logs := filepath.Join(f.data, "crashed")
+	f.ok(os.CopyFS(logs, os.DirFS(f.config.UndoDir)))
+	for _, file := range open {
+		f.ok(file.release())
+	}
+	f.stop()
+	f.config.UndoDir = logs
+	whileDown()
+	f.start()
+}
+
+func TestAStartFindsATransactionsOwnFiles(t *testing.T) {
+	f := newFixture(t, "REAL/A.DBF", "B.DBF", "C.DBF", "GOOD")
+	f.ok(os.Symlink("REAL", f.host("LINK")))
+	u := f.tracking(`REAL\A.DBF`, "B.DBF", "C.DBF")
+	files := []*File{f.openAs(u, `LINK\A.DBF`), f.openAs(u, "B.DBF"), f.openAs(u, "C.DBF")}
+	f.ok(u.Tracker.Begin(1))
+	for _, file := range files {
+		f.ok(writeAt(file, 2, "past the end"))
+	}
+	f.is(supervisor.RenameDirectory(f.at("REAL"), []byte("OLD")), ncp.ErrAllFilesInUse)
+	f.crash(func() {
+		f.ok(os.Rename(f.host("GOOD"), f.host("B.DBF")))
+		f.ok(os.Chmod(f.host("C.DBF"), 0o444))
+	}, files...)
+	equal(t, f.onHost("REAL/A.DBF")+" "+f.onHost("B.DBF")+" "+f.onHost("C.DBF"), "REAL/A.DBF GOOD C.DBF")
+	equal(t, f.info("C.DBF", 0).Attributes&ReadOnly, ReadOnly)
+}
+
+func TestAnImplicitTransactionStaysUndone(t *testing.T) {
+	f := newFixture(t, "BIG.DBF")
+	f.ok(os.Truncate(f.host("BIG.DBF"), 100<<20))
+	u := f.tracking("BIG.DBF")
+	big := f.openAs(u, "BIG.DBF")
+	u.Tracker.begin(implicit, 1)
+	f.is(big.Truncate(0), errUndone)
+	f.is(u.Tracker.Abort(), ncp.ErrFailure)
+	f.is(writeAt(big, 0, "x"), errUndone)
+	f.is(u.Tracker.LocksChanged(1), errUndone)
+	f.ok(big.Close())
+}

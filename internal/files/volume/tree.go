@@ -16,6 +16,11 @@ type tree struct {
 	assignments int
 	byObject    map[ncp.ObjectID][]assignment // each sorted by path
 	byID        map[hostID]*branch            // the first of those that are anchored to a file
+	byNumber    map[EntryNumber][]*branch
+}
+
+func newTree() tree {
+	return tree{byObject: map[ncp.ObjectID][]assignment{}, byID: map[hostID]*branch{}, byNumber: map[EntryNumber][]*branch{}}
 }
 
 // A branch exists for each path that has a record, or has one below it.
@@ -124,6 +129,7 @@ func (t *tree) put(names string, next record) {
 	}
 	if !isDisplaced(names) {
 		t.index(names, b.trustees, next.trustees)
+		t.indexNumber(b, next.number)
 	}
 	if b.id != next.id && b.parent != nil {
 		t.indexID(b, next.id)
@@ -138,6 +144,20 @@ func (t *tree) put(names string, next record) {
 		slash := strings.LastIndexByte(names, '/')
 		delete(b.parent.children, names[slash+1:])
 		names = names[:max(slash, 0)]
+	}
+}
+
+func (t *tree) indexNumber(b *branch, next EntryNumber) {
+	if next == b.number {
+		return
+	}
+	if others := slices.DeleteFunc(t.byNumber[b.number], func(other *branch) bool { return other == b }); len(others) > 0 {
+		t.byNumber[b.number] = others
+	} else {
+		delete(t.byNumber, b.number)
+	}
+	if next != 0 {
+		t.byNumber[next] = append(t.byNumber[next], b)
 	}
 }
 

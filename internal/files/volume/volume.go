@@ -59,30 +59,30 @@ type Set struct {
 
 	transactions transactions
 	snapshot     atomic.Pointer[Snapshot] // nil unless a backup runs
-	snapshotting sync.Mutex               // held for as long as it does
 }
 
 type volume struct {
-	set      *Set
-	number   uint8
-	name     string
-	readOnly bool
-	lender   string // the data folder of the server whose volume this is, if not ours
-	root     *openFolder
-	held     *heldFolders
-	identity Identity
-	presence presence
-	alphabet *alphabet
-	location *time.Location
-	log      *slog.Logger
-	listings listingCache
-	records  *records
-	claims   claims
-	open     openFiles
-	syncer   *syncer
-	bin      bin
-	quotas   quotas
-	bringing sync.Mutex // held while a file comes back from a backup
+	set       *Set
+	number    uint8
+	name      string
+	readOnly  bool
+	lender    string // the data folder of the server whose volume this is, if not ours
+	root      *openFolder
+	held      *heldFolders
+	identity  Identity
+	presence  presence
+	alphabet  *alphabet
+	location  *time.Location
+	log       *slog.Logger
+	listings  listingCache
+	records   *records
+	claims    claims
+	open      openFiles
+	numbering numbering
+	syncer    *syncer
+	bin       bin
+	quotas    quotas
+	bringing  sync.Mutex // held while a file comes back from a backup
 
 	// onQueueLook is set before any station calls.
 	onQueueLook func(folder string) (madeFiles bool)

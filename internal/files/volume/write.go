@@ -64,12 +64,12 @@ func (f *File) grow(data []byte, offset int64) error {
 // resize makes a change of size, if the quotas allow it.
 func (f *File) resize(old, size int64, change func() error) error {
 	blocks := blocksOf(size) - blocksOf(old)
-	if err := f.user.charge(f.path, blocks); err != nil {
+	if err := f.user.charge(f.lies, blocks); err != nil {
 		return err
 	}
 	err := change()
 	if err != nil {
-		f.path.adjust(-blocks)
+		f.lies.adjust(-blocks)
 	}
 	return err
 }

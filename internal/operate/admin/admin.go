@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -49,6 +50,7 @@ type Admin struct {
 	Log     *slog.Logger // of changes
 
 	BackupProblem atomic.Pointer[string] // why the last scheduled backup failed, or nil
+	packing       sync.Mutex             // held by the backup that is running
 }
 
 func (a *Admin) view() bindery.View { return a.Bindery.As(ncp.Supervisor) }

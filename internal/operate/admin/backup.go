@@ -18,6 +18,7 @@ import (
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
 	"ncpd/internal/operate/backup"
+	"ncpd/internal/printing"
 	"ncpd/internal/store"
 	"ncpd/internal/store/migrations"
 	"ncpd/qms"
@@ -77,6 +78,10 @@ func Pack(ctx context.Context, target Target, r PackRequest, w io.Writer, progre
 }
 
 func (a *Admin) pack(ctx context.Context, r PackRequest, w io.Writer, progress backup.Progress) (p Packed, err error) {
+	if !a.packing.TryLock() {
+		return p, errors.New("another backup is running: wait for it to end")
+	}
+	defer a.packing.Unlock()
 	// Even a backup without the volumes takes the jobs from them.
 	if err := a.Volumes.Present(); err != nil {
 		return p, err
@@ -102,7 +107,7 @@ func (a *Admin) pack(ctx context.Context, r PackRequest, w io.Writer, progress b
 	}
 	if r.WithVolumes {
 		source.Tops, p.Written = a.Volumes.Roots(), a.openForWriting()
-		if source.Files, err = a.Volumes.TakeSnapshot(source.Snapshot, copyStore); err == nil {
+		if source.Files, err = a.Volumes.TakeSnapshot(source.Snapshot, a.outputFolders(), copyStore); err == nil {
 			defer source.Files.Close()
 		}
 	} else {
@@ -127,6 +132,15 @@ func ScratchFolder(dir string) (string, error) {
 		}
 	}
 	return os.MkdirTemp(scratch, snapshotPrefix)
+}
+
+func (a *Admin) outputFolders() (folders []string) {
+	for _, q := range a.Queues.Queues() {
+		if settings, err := printing.DecodeSettings(q.Printing); err == nil && settings.Needs().Folder != "" {
+			folders = append(folders, settings.Needs().Folder)
+		}
+	}
+	return folders
 }
 
 func (a *Admin) openForWriting() (paths []string) {

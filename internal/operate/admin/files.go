@@ -52,7 +52,7 @@ func parseFlags(words []string) (bits volume.Attributes, err error) {
 func (a *Admin) describeFile(p volume.Path, info volume.Info) FileInfo {
 	day, clock := int(info.Modified.Date()), int(info.Modified.Clock())
 	described := FileInfo{
-		Path: a.showPath(p), Directory: info.Attributes&volume.Directory != 0, Size: info.Size, Owner: a.nameOf(info.Owner), Attributes: []string{},
+		Path: p.Spelled(), Directory: info.Attributes&volume.Directory != 0, Size: info.Size, Owner: a.nameOf(info.Owner), Attributes: []string{},
 		Modified: fmt.Sprintf("%d-%02d-%02d %02d:%02d:%02d", 1980+day>>9, day>>5&15, day&31, clock>>11, clock>>5&63, clock&31*2),
 	}
 	for _, f := range flags {
@@ -71,7 +71,7 @@ func (a *Admin) matching(typed string) ([]volume.Path, error) {
 	}
 	found := p.Matches()
 	if len(found) == 0 {
-		return nil, fmt.Errorf("there is no %s: check the spelling (your shell drops a backslash outside quotes)", a.showPath(p))
+		return nil, fmt.Errorf("there is no %s: check the spelling (your shell drops a backslash outside quotes)", p.Spelled())
 	}
 	return found, nil
 }
@@ -114,13 +114,13 @@ func (a *Admin) flagFiles(f Flagging) (list []FileInfo, err error) {
 	}
 	// An open handle goes by the attributes that its file had, so it would escape a transaction.
 	if at := slices.IndexFunc(paths, volume.Path.IsOpen); at >= 0 && (set|cleared)&volume.Transactional != 0 {
-		return nil, fmt.Errorf("a station has %s open, so nothing was changed: close its program, or see `ncpd status`", a.showPath(paths[at]))
+		return nil, fmt.Errorf("a station has %s open, so nothing was changed: close its program, or see `ncpd status`", paths[at].Spelled())
 	}
 	for _, p := range paths {
 		err := volume.Operator.Alter(p, func(d *volume.Details) { d.Attributes, d.Owner = d.Attributes&^cleared|set, owner })
 		info, gone := volume.Operator.Describe(p)
 		if err := errors.Join(err, gone); err != nil {
-			return nil, fmt.Errorf("%s: %w", a.showPath(p), err)
+			return nil, fmt.Errorf("%s: %w", p.Spelled(), err)
 		}
 		list = append(list, a.describeFile(p, info))
 	}

@@ -31,11 +31,11 @@ type QuotaChange struct {
 func (a *Admin) listQuotas(None) (list []QuotaInfo, err error) {
 	for _, top := range a.Volumes.Roots() {
 		for _, q := range top.AllQuotas() {
-			info := QuotaInfo{Path: a.showPath(top), Limit: q.Limit * volume.BlockSize, Used: q.Used * volume.BlockSize}
+			info := QuotaInfo{Path: top.Spelled(), Limit: q.Limit * volume.BlockSize, Used: q.Used * volume.BlockSize}
 			if q.Owner != 0 {
 				info.User = a.nameOf(q.Owner)
 			} else {
-				info.Path = a.showPath(q.Directory)
+				info.Path = q.Directory.Spelled()
 			}
 			list = append(list, info)
 		}
@@ -57,11 +57,11 @@ func (a *Admin) setQuota(c QuotaChange) (None, error) {
 	case c.User == "":
 		err = volume.Operator.LimitDirectory(p, uint32(blocks))
 		if errors.Is(err, ncp.ErrBadPath) {
-			err = fmt.Errorf("%s is a file: name a directory", a.showPath(p))
+			err = fmt.Errorf("%s is a file: name a directory", p.Spelled())
 		}
 		return None{}, err
 	case !p.IsTop():
-		return None{}, fmt.Errorf("a user's limit is for a whole volume: name %s, or leave --user out", a.showPath(p.Top()))
+		return None{}, fmt.Errorf("a user's limit is for a whole volume: name %s, or leave --user out", p.Top().Spelled())
 	}
 	user, err := users.find(a, c.User)
 	if err != nil {

@@ -56,7 +56,7 @@ func (a *Admin) findErased(q ErasedQuery) (found []volume.Erased, err error) {
 }
 
 func (a *Admin) describeErased(e volume.Erased) ErasedInfo {
-	info := ErasedInfo{Number: e.Number, Path: a.showPath(e.Path), Size: e.Size, Owner: a.nameOf(e.Owner), Erased: e.When}
+	info := ErasedInfo{Number: e.Number, Path: e.Path.Spelled(), Size: e.Size, Owner: a.nameOf(e.Owner), Erased: e.When}
 	if e.Eraser != 0 {
 		info.ErasedBy = a.nameOf(e.Eraser)
 	}
@@ -103,16 +103,16 @@ func (a *Admin) recoverErased(q ErasedQuery) (r Recovery, err error) {
 	}
 	for _, e := range found {
 		made, err := e.Path.RecoverErased(e.Number)
-		r.Made = append(r.Made, mapped(made, a.showPath)...)
+		r.Made = append(r.Made, mapped(made, volume.Path.Spelled)...)
 		switch {
 		case err == nil:
-			r.Recovered = append(r.Recovered, a.showPath(e.Path))
+			r.Recovered = append(r.Recovered, e.Path.Spelled())
 		case errors.Is(err, ncp.ErrAllNamesExist):
-			r.Refused = append(r.Refused, a.showPath(e.Path)+" exists: give the erased one another name with --to")
+			r.Refused = append(r.Refused, e.Path.Spelled()+" exists: give the erased one another name with --to")
 		case errors.Is(err, ncp.ErrDiskFull):
-			r.Refused = append(r.Refused, a.showPath(e.Path)+" does not fit its quota: `ncpd quota list` shows them")
+			r.Refused = append(r.Refused, e.Path.Spelled()+" does not fit its quota: `ncpd quota list` shows them")
 		default:
-			r.Refused = append(r.Refused, fmt.Sprintf("%s: %v", a.showPath(e.Path), err))
+			r.Refused = append(r.Refused, fmt.Sprintf("%s: %v", e.Path.Spelled(), err))
 		}
 	}
 	return r, nil
@@ -127,7 +127,7 @@ func (a *Admin) purgeErased(q ErasedQuery) (purged int, err error) {
 		if failure := e.Path.PurgeErased(e.Number); failure == nil {
 			purged++
 		} else if !errors.Is(failure, ncp.ErrFailure) { // or else it has just given way
-			err = fmt.Errorf("%s: %w", a.showPath(e.Path), failure)
+			err = fmt.Errorf("%s: %w", e.Path.Spelled(), failure)
 		}
 	}
 	return purged, err

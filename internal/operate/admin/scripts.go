@@ -66,15 +66,15 @@ func (a *Admin) showScript(user string) (LoginScript, error) {
 			err = errors.Join(err, file.Close())
 		}
 		if err != nil {
-			return LoginScript{}, fmt.Errorf("cannot read %s: %w: check the file on the host", a.showPath(p), err)
+			return LoginScript{}, fmt.Errorf("cannot read %s: %w: check the file on the host", p.Spelled(), err)
 		}
 	}
 	if len(saved) > maxScript {
-		return LoginScript{}, fmt.Errorf("%s has over %d KiB: edit it from a station", a.showPath(p), maxScript>>10)
+		return LoginScript{}, fmt.Errorf("%s has over %d KiB: edit it from a station", p.Spelled(), maxScript>>10)
 	}
 	text, _, _ := strings.Cut(strings.TrimPrefix(string(saved), "\uFEFF"), "\x1a")
 	version := sha256.Sum256(fmt.Appendf(nil, "%s\n%s", p.String(), saved)) // the path tells a user from a later one of that name
-	return LoginScript{user, a.showPath(p), strings.ReplaceAll(a.CodePage.Decode(text), "\r\n", "\n"), fmt.Sprintf("%.8x", version)}, nil
+	return LoginScript{user, p.Spelled(), strings.ReplaceAll(a.CodePage.Decode(text), "\r\n", "\n"), fmt.Sprintf("%.8x", version)}, nil
 }
 
 // saveScript writes in place, so that the file keeps its trustees and attributes.

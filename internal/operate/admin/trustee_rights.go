@@ -88,7 +88,7 @@ func (a *Admin) explainRights(r RightsRequest) (Explanation, error) {
 	}
 	user := a.Volumes.User(o.ID)
 	effective, err := volume.Operator.RightsOf(user, p)
-	e := Explanation{Path: a.showPath(p), Name: a.nameOf(o.ID), Effective: showRights(effective)}
+	e := Explanation{Path: p.Spelled(), Name: a.nameOf(o.ID), Effective: showRights(effective)}
 	for _, named := range namedRights {
 		reason := user.Explain(p, named.right)
 		e.Rights = append(e.Rights, RightReason{named.name, reason.Has(), a.wordReason(e.Name, reason)})
@@ -99,7 +99,7 @@ func (a *Admin) explainRights(r RightsRequest) (Explanation, error) {
 func (a *Admin) wordReason(name string, r volume.Reason) string {
 	source := "anyone may read SYS:LOGIN"
 	if r.Object != 0 {
-		source = fmt.Sprintf("assigned to %s %s at %s", a.typeOf(r.Object), a.nameOf(r.Object), a.showPath(r.At))
+		source = fmt.Sprintf("assigned to %s %s at %s", a.typeOf(r.Object), a.nameOf(r.Object), r.At.Spelled())
 	}
 	switch r.Cause {
 	case volume.BySupervisor:
@@ -109,7 +109,7 @@ func (a *Admin) wordReason(name string, r volume.Reason) string {
 	case volume.ByAssignment, volume.ByLoginDirectory:
 		return source
 	case volume.Masked:
-		return source + ", but the mask of " + a.showPath(r.Mask) + " blocks it"
+		return source + ", but the mask of " + r.Mask.Spelled() + " blocks it"
 	case volume.LeftOut:
 		return "not among the rights " + source
 	case volume.InQueueDirectory:

@@ -39,7 +39,7 @@ type RightsInfo struct {
 
 // findPath does not mind if the path is missing.
 func (a *Admin) findPath(typed string) (p volume.Path, exists bool, err error) {
-	dos, err := a.CodePage.Encode(strings.TrimSpace(typed))
+	dos, err := a.Volumes.InDOS(strings.TrimSpace(typed))
 	if err != nil {
 		return p, false, err
 	}
@@ -53,20 +53,15 @@ func (a *Admin) findPath(typed string) (p volume.Path, exists bool, err error) {
 	} else if err != nil {
 		return p, false, fmt.Errorf("%s is no full path: start with the volume, as in SYS:PUBLIC/DOS, and keep within %d characters", typed, volume.MaxPath)
 	}
-	p, exists = p.Locate()
-	return p, exists, p.Present()
+	return p, p.Exists(), p.Present()
 }
 
 func (a *Admin) existingPath(typed string) (volume.Path, error) {
 	p, exists, err := a.findPath(typed)
 	if err == nil && !exists {
-		err = fmt.Errorf("there is no %s: make it first, or check the spelling (wildcards are not taken, and your shell drops a backslash outside quotes)", a.showPath(p))
+		err = fmt.Errorf("there is no %s: make it first, or check the spelling (wildcards are not taken, and your shell drops a backslash outside quotes)", p.Spelled())
 	}
 	return p, err
-}
-
-func (a *Admin) showPath(p volume.Path) string {
-	return strings.ReplaceAll(a.CodePage.Decode(p.String()), "/", `\`)
 }
 
 // findTrustee takes what findAccount does, or printserver:NAME.
@@ -88,11 +83,11 @@ func (a *Admin) typeOf(id ncp.ObjectID) string {
 }
 
 func (a *Admin) describeTrustee(p volume.Path, t volume.Trustee) RightsInfo {
-	return RightsInfo{Path: a.showPath(p), Trustee: a.nameOf(t.ID), Type: a.typeOf(t.ID), Rights: showRights(t.Rights)}
+	return RightsInfo{Path: p.Spelled(), Trustee: a.nameOf(t.ID), Type: a.typeOf(t.ID), Rights: showRights(t.Rights)}
 }
 
 func (a *Admin) describeMask(access volume.Access) RightsInfo {
-	return RightsInfo{Path: a.showPath(access.Path), Type: "mask", Rights: showRights(access.Mask)}
+	return RightsInfo{Path: access.Path.Spelled(), Type: "mask", Rights: showRights(access.Mask)}
 }
 
 func (a *Admin) grantRights(r RightsRequest) (RightsInfo, error) {
@@ -109,7 +104,7 @@ func (a *Admin) assign(p volume.Path, t volume.Trustee) (RightsInfo, error) {
 	err := volume.Operator.Grant(p, t)
 	switch {
 	case errors.Is(err, ncp.ErrNoModifyRights):
-		err = fmt.Errorf("%s holds a queue's jobs and takes no trustees: make %s a user or operator of the queue", a.showPath(p), a.nameOf(t.ID))
+		err = fmt.Errorf("%s holds a queue's jobs and takes no trustees: make %s a user or operator of the queue", p.Spelled(), a.nameOf(t.ID))
 	case errors.Is(err, ncp.ErrNoMemory):
 		err = fmt.Errorf("there is room for %d trustees of one path, and on a volume for %d assignments to one object and %d in all: grant to a group, or to a directory further up",
 			volume.MaxTrustees, volume.MaxObjectAssignments, volume.MaxAssignments)
@@ -140,7 +135,7 @@ func (a *Admin) revokeRights(r RightsRequest) (RightsInfo, error) {
 		}
 		return a.assign(p, t)
 	}
-	return RightsInfo{}, fmt.Errorf("%s is no trustee of %s: `ncpd trustee explain` shows where its rights come from", a.nameOf(o.ID), a.showPath(p))
+	return RightsInfo{}, fmt.Errorf("%s is no trustee of %s: `ncpd trustee explain` shows where its rights come from", a.nameOf(o.ID), p.Spelled())
 }
 
 func (a *Admin) maskRights(r RightsRequest) (RightsInfo, error) {
@@ -199,7 +194,7 @@ func (a *Admin) describeAccess(access volume.Access, only ncp.ObjectID) (list []
 		}
 	}
 	if len(list) > 0 {
-		_, exists := access.Path.Locate()
+		exists := access.Path.Exists()
 		for i := range list {
 			list[i].Missing = !exists
 		}

@@ -112,7 +112,7 @@ type server struct {
 func (s server) Write(ctx context.Context, path string) (report Report, err error) {
 	if s.volumes != nil {
 		s.Tops = s.volumes.Roots()
-		if s.Files, err = s.volumes.TakeSnapshot(s.Snapshot, func(func()) error { return nil }); err != nil {
+		if s.Files, err = s.volumes.TakeSnapshot(s.Snapshot, nil, func(func()) error { return nil }); err != nil {
 			return report, err
 		}
 		defer s.Files.Close()

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,7 @@ func (p Part) Extract(ctx context.Context, file io.Reader, folder string) (Manif
 func extract(root *os.Root, name string, h *tar.Header, content io.Reader) error {
 	switch h.Typeflag {
 	case tar.TypeDir:
-		return root.Mkdir(name, 0o700)
+		return cmp.Or(root.Mkdir(name, 0o700), root.Chmod(name, fs.FileMode(h.Mode).Perm()|0o700))
 	case tar.TypeSymlink:
 		return root.Symlink(h.Linkname, name)
 	}

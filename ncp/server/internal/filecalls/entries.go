@@ -90,7 +90,7 @@ func putDescribed(c *station.Call, parent volume.Path, info volume.Info) error {
 	}
 	c.Out.U32LE(uint32(number))
 	c.Out.U32LE(uint32(info.Attributes))
-	c.Out.Bytes([]byte{0, flags, dosNameSpace, uint8(len(info.Name))})
+	c.Out.Bytes([]byte{0, flags, byte(dosNameSpace), uint8(len(info.Name))})
 	c.Out.Padded(info.Name, wholeNameSize)
 	c.Out.U32LE(uint32(info.Created))
 	c.Out.ID(info.Owner)
@@ -211,18 +211,12 @@ func takeStamp(dateBit, timeBit uint32, field *volume.Stamp, value volume.Stamp)
 	take(timeBit, field, volume.NewStamp(field.Date(), value.Clock()))
 }
 
-// numberedEntry reads an entry's number and a name space.
-func numberedEntry(c *station.Call, top volume.Path) (volume.EntryNumber, volume.Path, error) {
+func getNumberedEntry(c *station.Call, top volume.Path) error {
 	number := volume.EntryNumber(c.In.U32LE())
-	if c.In.U8() != dosNameSpace {
-		return 0, volume.Path{}, ncp.ErrBadNameSpace
+	if readNameSpace(c) != dosNameSpace { // the entry has room for no long name
+		return ncp.ErrBadNameSpace
 	}
 	p, err := c.Server.Volumes.Entry(c.VolumeUser(), top, number)
-	return number, p, err
-}
-
-func getNumberedEntry(c *station.Call, top volume.Path) error {
-	number, p, err := numberedEntry(c, top)
 	if err != nil {
 		return err
 	}
@@ -232,13 +226,17 @@ func getNumberedEntry(c *station.Call, top volume.Path) error {
 
 // mapNumberToPath gives the length of what follows, and each name counted.
 func mapNumberToPath(c *station.Call, top volume.Path) error {
-	_, p, err := numberedEntry(c, top)
-	if err != nil {
+	number, space := volume.EntryNumber(c.In.U32LE()), readNameSpace(c)
+	p, err := c.Server.Volumes.Entry(c.VolumeUser(), top, number)
+	if err = cmp.Or(space.check(), err); err != nil {
 		return err
 	}
 	var names ncp.Writer
-	for _, name := range p.Names() {
+	for _, name := range space.namesOf(p) {
 		names.Counted(name)
+	}
+	if len(names) > volume.MaxPath {
+		return ncp.ErrBadPath
 	}
 	c.Out.Counted(string(names))
 	return nil

@@ -38,28 +38,6 @@ func handlePath(c *station.Call, handle uint8) (volume.Path, error) {
 	return componentPath(c, dir.Path)
 }
 
-// nameSpacePath reads function 87's way to name a file or directory.
-func nameSpacePath(c *station.Call, nameSpace uint8) (volume.Path, error) {
-	const shortHandle, entryNumber = 0, 1
-	volumeNumber, base, kind := c.In.U8(), c.In.U32LE(), c.In.U8()
-	switch {
-	case nameSpace != dosNameSpace:
-		return volume.Path{}, ncp.ErrBadNameSpace
-	case kind == shortHandle:
-		return handlePath(c, uint8(base))
-	case kind != entryNumber:
-		return handlePath(c, 0)
-	}
-	dir, err := c.Server.Volumes.Root(volumeNumber)
-	if err == nil {
-		dir, err = c.Server.Volumes.Entry(c.VolumeUser(), dir, volume.EntryNumber(base))
-	}
-	if err != nil {
-		return dir, err
-	}
-	return componentPath(c, dir)
-}
-
 // attributesAndPath reads what most calls on a name start with: a directory
 // handle, attributes to search with or to give, and a path.
 func attributesAndPath(c *station.Call) (volume.Attributes, volume.Path, error) {

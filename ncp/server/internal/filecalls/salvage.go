@@ -1,6 +1,7 @@
 package filecalls
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"time"
@@ -38,11 +39,11 @@ func scanErased(c *station.Call, dir volume.Path) error {
 func recoverErased(c *station.Call, dir volume.Path) error {
 	number := c.In.U32LE()
 	c.In.Counted() // its old name, which the number makes needless
-	return recoverAs(c, dir, number, c.In.Counted())
+	return recoverAs(c.VolumeUser(), dir, number, c.In.Counted())
 }
 
-func recoverAs(c *station.Call, dir volume.Path, number uint32, name []byte) error {
-	err := c.VolumeUser().Recover(dir, number, name)
+func recoverAs(u volume.User, dir volume.Path, number uint32, name []byte) error {
+	err := u.Recover(dir, number, name)
 	if errors.Is(err, ncp.ErrAllNamesExist) {
 		return errNameTaken
 	}
@@ -68,12 +69,9 @@ func purge(c *station.Call, dir volume.Path, number uint32) (refusal error) {
 	return err
 }
 
-// scanErasedInNameSpace fills in every field, whichever the request asks for.
 func scanErasedInNameSpace(c *station.Call) error {
-	nameSpace := c.In.U8()
-	c.In.Bytes(1 + 4) // the data stream, and the fields wanted
-	after, u := c.In.U32LE(), c.VolumeUser()
-	dir, err := nameSpacePath(c, nameSpace)
+	space, _, wanted, after, u := readNameSpace(c), c.In.U8(), c.In.U32LE(), c.In.U32LE(), c.VolumeUser()
+	dir, err := space.readPath(c)
 	if err != nil {
 		return err
 	}
@@ -88,55 +86,39 @@ func scanErasedInNameSpace(c *station.Call) error {
 	c.Out.ID(e.Eraser)
 	c.Out.U32LE(uint32(volumeNumber))
 	c.Out.U32LE(uint32(base))
-	putInformation(c, e.Info, volumeNumber, volume.EntryNumber(e.Number))
+	space.putInformation(c, e.Info, volume.EntryNumber(e.Number), wanted)
 	return err
 }
 
-// putInformation appends function 87's description of a file.
-func putInformation(c *station.Call, info volume.Info, volumeNumber uint8, number volume.EntryNumber) {
-	blocks := uint32((int64(info.Size) + volume.BlockSize - 1) / volume.BlockSize)
-	c.Out.U32LE(blocks)
-	c.Out.U32LE(uint32(info.Attributes))
-	c.Out.U16LE(isPrimaryEntry)
-	c.Out.U32LE(info.Size)
-	c.Out.U32LE(blocks)
-	c.Out.U16LE(1) // data stream
-	c.Out.U32LE(uint32(info.Created))
-	c.Out.ID(info.Owner)
-	c.Out.U32LE(uint32(info.Modified))
-	c.Out.ID(info.Updater)
-	c.Out.U16LE(info.Accessed.Date())
-	c.Out.U32LE(uint32(info.Archived))
-	c.Out.ID(info.Archiver)
-	c.Out.U16LE(newMask(info.Mask))
-	c.Out.U32LE(uint32(number))
-	c.Out.U32LE(uint32(number))
-	c.Out.U32LE(uint32(volumeNumber))
-	c.Out.Zeros(3 * 4) // of extended attributes
-	c.Out.U32LE(dosNameSpace)
-	c.Out.Counted(info.Name)
+// readScanned reads the start of a call that names an erased file as the last call described it.
+func readScanned(c *station.Call) (space nameSpace, dir volume.Path, number uint32, err error) {
+	space, _, number = readNameSpace(c), c.In.U8(), c.In.U32LE()
+	dir, err = base{volume: uint8(min(c.In.U32LE(), volume.MaxVolumes)), number: c.In.U32LE(), kind: byNumber}.path(c)
+	return space, dir, number, cmp.Or(space.check(), err)
 }
 
-// onScanned makes the handler of a call that names an erased file as the last call described it.
-func onScanned(handle func(c *station.Call, dir volume.Path, number uint32) error) station.Handler {
-	return func(c *station.Call) error {
-		nameSpace, _, number, volumeNumber, base := c.In.U8(), c.In.U8(), c.In.U32LE(), c.In.U32LE(), c.In.U32LE()
-		if nameSpace != dosNameSpace {
-			return ncp.ErrBadNameSpace
-		}
-		dir, err := c.Server.Volumes.Root(uint8(min(volumeNumber, volume.MaxVolumes)))
-		if err == nil {
-			dir, err = c.Server.Volumes.Entry(c.VolumeUser(), dir, volume.EntryNumber(base))
-		}
-		if err != nil {
-			return err
-		}
-		return handle(c, dir, number)
+func purgeScanned(c *station.Call) error {
+	_, dir, number, err := readScanned(c)
+	if err != nil {
+		return err
 	}
+	return purge(c, dir, number)
 }
 
-func recoverScanned(c *station.Call, dir volume.Path, number uint32) error {
-	return recoverAs(c, dir, number, c.In.Counted())
+func recoverScanned(c *station.Call) error {
+	space, dir, number, err := readScanned(c)
+	name, u := c.In.Counted(), c.VolumeUser()
+	if err == nil && space == longNameSpace && len(name) > 0 {
+		var to volume.Path
+		var spelling string
+		if to, spelling, err = dir.LongChild(string(name)); err == nil {
+			name, u = []byte(to.Names()[len(dir.Names())]), u.Spelling(spelling)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return recoverAs(u, dir, number, name)
 }
 
 // ownErased is for NetWare 2's calls, which know no directory: it returns what the station's user has erased since logging in there.

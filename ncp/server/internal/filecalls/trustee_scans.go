@@ -121,18 +121,18 @@ func scanTrustees(c *station.Call) error {
 
 // scanTrusteeSet tells the caller which page to ask for next.
 func scanTrusteeSet(c *station.Call) error {
-	const filesAndDirectories, noMore = 0x8000, math.MaxUint32
-	nameSpace, _, search, page := c.In.U8(), c.In.U8(), volume.Attributes(c.In.U16LE()), min(c.In.U32LE(), volume.MaxTrustees)
-	searches := []volume.Attributes{search}
-	if search&filesAndDirectories != 0 {
-		searches = []volume.Attributes{search &^ volume.Directory, search | volume.Directory}
-	}
-	p, err := nameSpacePath(c, nameSpace)
-	if err == nil {
-		p, err = c.VolumeUser().First(p, searches...)
+	const noMore = math.MaxUint32
+	space, _, search, page := readNameSpace(c), c.In.U8(), volume.Attributes(c.In.U16LE()), min(c.In.U32LE(), volume.MaxTrustees)
+	t, err := space.read(c)
+	p := t.Path
+	if err == nil && t.pattern != nil {
+		var found []volume.Info
+		if found, err = t.matches(c.VolumeUser(), search, 1); err == nil {
+			p = found[0].Path()
+		}
 	}
 	if err != nil {
-		return err
+		return notFoundAsBadPath(err)
 	}
 	trustees, err := trusteesFrom(c, p, int(page)*trusteesAtOnce)
 	if err != nil {

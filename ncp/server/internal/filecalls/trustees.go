@@ -106,10 +106,10 @@ func scanTrusteePaths(c *station.Call, top volume.Path) error {
 }
 
 // trusteeSet reads a count, a path in a field of fixed size, and the trustees.
-func trusteeSet(c *station.Call, nameSpace uint8) (p volume.Path, trustees []volume.Trustee, err error) {
+func trusteeSet(c *station.Call, space nameSpace) (p volume.Path, trustees []volume.Trustee, err error) {
 	const pathField = 307
 	count, fields := int(c.In.U16LE()), c.In
-	if p, err = nameSpacePath(c, nameSpace); err != nil {
+	if p, err = space.readPath(c); err != nil {
 		return p, nil, err
 	}
 	c.In = fields
@@ -122,8 +122,8 @@ func trusteeSet(c *station.Call, nameSpace uint8) (p volume.Path, trustees []vol
 }
 
 func addTrusteeSet(c *station.Call) error {
-	nameSpace, _, rights := c.In.U8(), c.In.Bytes(3), c.In.U16LE()
-	p, trustees, err := trusteeSet(c, nameSpace)
+	space, _, rights := readNameSpace(c), c.In.Bytes(3), c.In.U16LE()
+	p, trustees, err := trusteeSet(c, space)
 	if err != nil {
 		return err
 	}
@@ -136,8 +136,8 @@ func addTrusteeSet(c *station.Call) error {
 }
 
 func removeTrusteeSet(c *station.Call) error {
-	nameSpace, _ := c.In.U8(), c.In.U8()
-	p, trustees, err := trusteeSet(c, nameSpace)
+	space, _ := readNameSpace(c), c.In.U8()
+	p, trustees, err := trusteeSet(c, space)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,6 @@ const (
 	maxBlocks = math.MaxInt32 / sectorsPerBlock
 	// directorySlots is shown as both their number and the free ones: a host has no fixed number.
 	directorySlots = math.MaxUint16
-
-	dosNameSpace = 0
 )
 
 // onVolume makes the handler of a call that starts with a volume's number.
@@ -159,17 +157,4 @@ func putUtilization(c *station.Call, top volume.Path) error {
 		c.Out.U16BE(uint16(min(count, math.MaxUint16)))
 	}
 	return err
-}
-
-func putNameSpaces(c *station.Call, _ volume.Path) error {
-	c.Out.U8(1)
-	c.Out.Counted("DOS")
-	c.Out.U8(1)
-	c.Out.U8(dosNameSpace)
-	c.Out.Counted("Primary Data Stream")
-	for range 3 { // the loaded name spaces, the volume's, and its data streams
-		c.Out.U8(1)
-		c.Out.U8(dosNameSpace)
-	}
-	return nil
 }

@@ -1,0 +1,127 @@
+package volume
+
+import "strings"
+
+// AnyKind, in function 87's search attributes, asks for both files and directories.
+const AnyKind Attributes = 0x8000
+
+// Admits reports whether search attributes let a file or directory through.
+func (search Attributes) Admits(has Attributes) bool {
+	return has&(Hidden|System)&^search == 0 && (search&AnyKind != 0 || has&Directory == search&Directory)
+}
+
+// A Filter is a directory, and a pattern for its names in one name space.
+type Filter struct {
+	dir  Path
+	dos  string
+	long string // folded, with the wildcards below
+}
+
+// The wildcards of a long pattern, besides * and ?. No name has these characters.
+const (
+	oneOrNone = '>' // DOS's question mark: one character, or none before a dot or the end
+	dotOrEnd  = '"' // DOS's dot
+)
+
+// IsPattern reports whether p's last name has wildcards.
+func (p Path) IsPattern() bool {
+	_, name := p.split()
+	return isPattern(name)
+}
+
+// Filter returns that for p's last name.
+func (p Path) Filter() Filter {
+	dir, pattern := p.split()
+	return Filter{dir: dir, dos: pattern}
+}
+
+// ReadLong reads a long name or pattern, in which stations put FF before each wildcard, and before FF.
+func ReadLong(wire []byte) (name string, isPattern bool) {
+	text := make([]byte, 0, len(wire))
+	for i := 0; i < len(wire); i++ {
+		b, escaped := wire[i], wire[i] == 0xFF && i+1 < len(wire)
+		if at := strings.IndexByte("*?\xAA\xBF\xAE\xFF", wire[min(i+1, len(wire)-1)]); escaped && at >= 0 {
+			b = "*?*>\"\xFF"[at]
+			i++
+		}
+		text = append(text, b)
+	}
+	if name = string(text); strings.ContainsAny(name, "*?>") {
+		return name, true
+	}
+	if len(text) < len(wire) {
+		name = strings.ReplaceAll(name, string(dotOrEnd), ".")
+	}
+	return name, false
+}
+
+// LongFilter takes a name or pattern from ReadLong. As in OS/2, one that ends in ".*" or "." also fits names without a dot.
+func (p Path) LongFilter(pattern string) Filter {
+	pattern = p.v.alphabet.foldText(pattern)
+	if base, found := strings.CutSuffix(pattern, ".*"); found {
+		pattern = base + string(dotOrEnd) + "*"
+	}
+	if pattern == "*" || pattern == `*"*` {
+		return Filter{dir: p, dos: "*"}
+	}
+	return Filter{dir: p, dos: "*", long: pattern}
+}
+
+func (f Filter) fits(e entry) bool {
+	if f.long == "" {
+		return true
+	}
+	a := f.dir.v.alphabet
+	name := a.foldText(a.longName(e))
+	if base, found := strings.CutSuffix(f.long, "."); found && !strings.Contains(name, ".") {
+		return longMatches(base, name)
+	}
+	return longMatches(f.long, name)
+}
+
+// longMatches follows every reading of the pattern at once: reached[i] says that name[:i] can be matched.
+func longMatches(pattern, name string) bool {
+	reached := make([]bool, len(name)+1)
+	reached[0] = true
+	for _, b := range []byte(pattern) {
+		if b == '*' {
+			for i := range len(name) {
+				reached[i+1] = reached[i+1] || reached[i]
+			}
+			continue
+		}
+		for i := len(name); i >= 0; i-- {
+			skips := b == dotOrEnd && i == len(name) || b == oneOrNone && (i == len(name) || name[i] == '.')
+			takes := i > 0 && reached[i-1] && (b == name[i-1] || b == '?' || b == oneOrNone && name[i-1] != '.' || b == dotOrEnd && name[i-1] == '.')
+			reached[i] = takes || skips && reached[i]
+		}
+	}
+	return reached[len(name)]
+}
+
+// BeforeFirst is the position from which List begins.
+const BeforeFirst = ^uint32(0)
+
+// List shows visit what the user can list of all that fits, after a position, for as long as it asks for more.
+func (u User) List(f Filter, search Attributes, after uint32, visit func(info Info, at uint32) (more bool)) error {
+	defer u.claim(f.dir.child(f.dos)).release()
+	dir, err := u.enter(f.dir)
+	if err != nil {
+		return err
+	}
+	f.dir.v.listings.keepForSearch(dir.listing)
+	if after == BeforeFirst {
+		if err := dir.beginSearch(); err != nil {
+			return err
+		}
+	}
+	for e, ok := dir.next(f.dos, int(min(after+1, maxNames*2))); ok; e, ok = dir.next(f.dos, e.slot+1) {
+		if !f.fits(e) {
+			continue
+		}
+		if n, ok := dir.node(e); ok && u.lists(n) && search.Admits(n.attributes()) && !visit(n.info(), uint32(e.slot)) {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package volume
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"ncpd/ncp"
+)
+
+// long returns the path of a long name in a directory, and a supervisor who would make it so.
+func (f *fixture) long(dir, name string) (Path, User) {
+	f.Helper()
+	p, spelling, err := f.at(dir).LongChild(name)
+	f.ok(err)
+	return p, supervisor.Spelling(spelling)
+}
+
+func (f *fixture) longNames(dir, wire string) string {
+	var names []string
+	pattern, _ := ReadLong([]byte(wire))
+	f.ok(supervisor.List(f.at(dir).LongFilter(pattern), AnyKind, BeforeFirst, func(info Info, _ uint32) bool {
+		names = append(names, info.LongName())
+		return true
+	}))
+	slices.Sort(names)
+	return strings.Join(names, "|")
+}
+
+func TestLongNamesKeepTheirCaseAndMatchWithoutIt(t *testing.T) {
+	f := newFixture(t, "D/payroll", "D/Payroll", "D/Счет.txt")
+	p, u := f.long("D", "Caf\x82 notes.txt")
+	f.ok(closed(u.Create(p, 0, false)))
+	same, _ := f.long("D", "CAF\x90 NOTES.TXT")
+	equal(t, same, p)
+	equal(t, f.onHost("D/Café notes.txt"), "")
+	for _, twin := range []string{"payroll", "Payroll"} {
+		p, _ := f.long("D", twin)
+		equal(t, f.contents(p.String()), "D/"+twin)
+	}
+	foreign, _ := f.long("D", f.longNames("D", "~*"))
+	equal(t, f.contents(foreign.String()), "D/Счет.txt")
+
+	f.ok(supervisor.Grant(p, Trustee{clerk.ID, MayRead}))
+	to, u := f.long("D", "caf\x82 NOTES.txt")
+	f.ok(u.Rename(p, 0, to))
+	f.restart()
+	equal(t, f.longNames("D", "c*"), "caf\x82 NOTES.txt")
+	f.ok(f.tryOpen(clerk, to.String(), Read))
+}
+
+func TestNoLongNameLeadsAstray(t *testing.T) {
+	f := newFixture(t, "D/A")
+	for _, name := range []string{"", ".", "..", "...", "../x", `..\x`, "a/b", "SYS:x", "a\x00b", "a\nb", "*", MarkFile, ".NCPD-Erased", strings.Repeat("\x82", 200)} {
+		_, _, err := f.at("").LongChild(name)
+		f.is(err, ncp.ErrBadFileName)
+	}
+}
+
+func TestLongPatterns(t *testing.T) {
+	f := newFixture(t, "D/a", "D/a.b.c", "D/ab.text", "D/ab.tex")
+	for pattern, want := range map[string]string{
+		"\xFF*.\xFF*": "a|a.b.c|ab.tex|ab.text", "*.TEX": "ab.tex", "*.": "a", "a.*": "a|a.b.c", "*.b.*": "a.b.c", "a?": "",
+		"a\xFF\xBF\xFF\xAE\xFF\xBF\xFF\xBF\xFF\xBF": "a|ab.tex",
+	} {
+		equal(t, pattern+" "+f.longNames("D", pattern), pattern+" "+want)
+	}
+}
+
+func TestSavingUnderDOSKeepsTheLongName(t *testing.T) {
+	f := newFixture(t, "D/Quarterly report.text", "D/NEW.TMP", "E/X")
+	const alias = `\QU~DHIZE.TEX`
+	f.ok(supervisor.Rename(f.at("D"+alias), 0, f.at(`D\OLD.BAK`)))
+	f.ok(supervisor.Rename(f.at(`D\NEW.TMP`), 0, f.at("D"+alias)))
+	equal(t, f.onHost("D/Quarterly report.text"), "D/NEW.TMP")
+	f.ok(supervisor.Erase(f.at("D"+alias), 0))
+	f.ok(f.tryCreate(supervisor, "D"+alias, false))
+	f.ok(supervisor.Rename(f.at("D"+alias), 0, f.at("E"+alias)))
+	equal(t, f.longNames("D", "*")+" "+f.longNames("E", "*"), "OLD.BAK Quarterly report.text|X")
+}
+
+func TestNumbersOutlastRenamesAndRestarts(t *testing.T) {
+	f := newFixture(t, "D/SUB/A")
+	number, err := f.NumberOf(supervisor, f.at(`D\SUB\A`))
+	f.ok(err)
+	at := func() string {
+		p, err := f.Entry(supervisor, f.at(""), number)
+		if err != nil {
+			return "nowhere"
+		}
+		return p.Spelled()
+	}
+	f.ok(supervisor.RenameDirectory(f.at("D"), []byte("E")))
+	f.restart()
+	equal(t, at(), `SYS:E\SUB\A`)
+	f.ok(os.Rename(f.host("E/SUB"), f.host("E/By the host")))
+	equal(t, at(), `SYS:E\By the host\A`)
+	_, err = f.Entry(clerk, f.at(""), number)
+	f.is(err, ncp.ErrBadPath)
+
+	dir, _ := f.long("E", "by the host")
+	f.ok(supervisor.Erase(dir.child("A"), 0))
+	f.restart()
+	f.ok(f.tryCreate(supervisor, dir.child("A").String(), false))
+	next, err := f.NumberOf(supervisor, f.at(dir.child("A").String()))
+	f.ok(err)
+	equal(t, next != number && at() == "nowhere", true)
+}
+
+func TestPathsTypedOnTheHost(t *testing.T) {
+	f := newFixture(t, "São Paulo/A", "payroll/A", "Payroll/A")
+	for typed, want := range map[string]string{"sys:são paulo/a": `SYS:São Paulo\A`, "SYS:payroll": "SYS:payroll", `SYS:\Payroll\..\payroll`: "SYS:payroll"} {
+		dos, err := f.InDOS(typed)
+		f.ok(err)
+		p, err := f.ParseText(dos)
+		f.ok(err)
+		equal(t, p.Exists(), true)
+		equal(t, p.Spelled(), want)
+	}
+	if _, err := f.InDOS("SYS:PayRoll"); err == nil {
+		t.Error("one of two was picked")
+	}
+}

@@ -1,0 +1,213 @@
+package filecalls
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"ncpd/internal/files/volume"
+	"ncpd/ncp"
+	"ncpd/ncp/server/internal/station"
+)
+
+// Function 87's calls on handles, numbers and paths, and on the name spaces themselves.
+
+func (space nameSpace) readDirectory(c *station.Call) (volume.Path, volume.Rights, error) {
+	dir, err := space.readPath(c)
+	if err != nil {
+		return dir, 0, err
+	}
+	rights, err := c.VolumeUser().DirectoryRights(dir)
+	return dir, rights, err
+}
+
+func setShortHandle(c *station.Call) error {
+	space, _, number, _ := readNameSpace(c), c.In.U8(), c.In.U8(), c.In.U8()
+	handle, err := c.Files.Dir(number)
+	if err != nil {
+		return err
+	}
+	dir, _, err := space.readDirectory(c)
+	if err == nil {
+		handle.Path = dir
+	}
+	return err
+}
+
+func allocateShortHandle(c *station.Call) error {
+	const kinds, permanent = 0x03, 0
+	space, _, kind := readNameSpace(c), c.In.U8(), c.In.U16LE()&kinds
+	dir, _, err := space.readDirectory(c)
+	if err != nil {
+		return err
+	}
+	number, err := c.Files.AddDir(station.DirHandle{Path: dir, Temporary: kind != permanent, Task: c.Task})
+	volumeNumber, _ := dir.Volume()
+	c.Out.Bytes([]byte{number, volumeNumber})
+	c.Out.Zeros(4)
+	return err
+}
+
+func getHandlePath(c *station.Call) error {
+	space := readNameSpace(c)
+	dir, err := c.Files.Dir(c.In.U8())
+	if err = cmp.Or(space.check(), err); err != nil {
+		return err
+	}
+	_, name := dir.Path.Volume()
+	path := name + ":" + strings.Join(space.namesOf(dir.Path), "/")
+	if len(path) > volume.MaxPath {
+		return ncp.ErrBadPath
+	}
+	c.Out.Counted(path)
+	return nil
+}
+
+func generateBase(c *station.Call) error {
+	space, _ := readNameSpace(c), c.In.Bytes(3)
+	info, err := space.readFirst(c, volume.AnyKind|evenHidden)
+	if err != nil {
+		return notFoundAsBadPath(err)
+	}
+	number, err := c.VolumeUser().Number(info)
+	volumeNumber, _ := info.Path().Volume()
+	c.Out.U32LE(uint32(number)) // in the name space, and in DOS's
+	c.Out.U32LE(uint32(number))
+	c.Out.U8(volumeNumber)
+	return err
+}
+
+func notFoundAsBadPath(err error) error {
+	if volume.Code(err, 0) == ncp.ErrFailure {
+		return ncp.ErrBadPath
+	}
+	return err
+}
+
+// getFullPath gives the names from the last to the volume's. The second cookie is how many earlier replies have given.
+func getFullPath(c *station.Call) error {
+	const none, endsInFile, headSize = math.MaxUint32, 1, 14
+	space, shownIn, _, _, given := readNameSpace(c), readNameSpace(c), c.In.U16LE(), c.In.U32LE(), c.In.U32LE()
+	info, err := space.readFirst(c, volume.AnyKind|evenHidden)
+	if err = cmp.Or(notFoundAsBadPath(err), shownIn.check()); err != nil {
+		return err
+	}
+	_, volumeName := info.Path().Volume()
+	names := append([]string{volumeName}, shownIn.namesOf(info.Path())...)
+	slices.Reverse(names)
+	var flags, count uint16
+	if given == none {
+		if given = 0; info.Attributes&volume.Directory == 0 {
+			flags = endsInFile
+		}
+	}
+	var page ncp.Writer
+	next := uint32(none)
+	for i, name := range names[min(given, uint32(len(names))):] {
+		if headSize+len(page)+1+len(name) > c.Room() {
+			next = given + uint32(i)
+			break
+		}
+		page.Counted(name)
+		count++
+	}
+	c.Out.U16LE(flags)
+	c.Out.U32LE(none)
+	c.Out.U32LE(next)
+	c.Out.U16LE(uint16(len(page)))
+	c.Out.U16LE(count)
+	c.Out.Bytes(page)
+	return nil
+}
+
+func listNameSpaces(c *station.Call) error {
+	c.In.Bytes(2)
+	_, err := c.Server.Volumes.Root(c.In.U8())
+	c.Out.U16LE(uint16(len(nameSpaces)))
+	c.Out.Bytes(nameSpaces)
+	return err
+}
+
+// putNameSpaces names them by their numbers, which takes those of the three that are not loaded.
+func putNameSpaces(c *station.Call, _ volume.Path) error {
+	names := []string{"DOS", "MACINTOSH", "NFS", "FTAM", "OS2"}
+	c.Out.U8(uint8(len(names)))
+	for _, name := range names {
+		c.Out.Counted(name)
+	}
+	c.Out.Bytes([]byte{1, byte(dosNameSpace)})
+	c.Out.Counted("Primary Data Stream")
+	c.Out.Counted(string(nameSpaces)) // those that are loaded
+	c.Out.Counted(string(nameSpaces)) // the volume's
+	c.Out.Bytes([]byte{1, 0})         // its data streams
+	return nil
+}
+
+// putNameSpaceFormat says that a name space's own information is one field, the name, of variable length.
+func putNameSpaceFormat(c *station.Call) error {
+	const fields = 32
+	space := readNameSpace(c)
+	_, err := c.Server.Volumes.Root(c.In.U8())
+	c.Out.U32LE(0) // the fields of fixed length
+	c.Out.U32LE(wantsName)
+	c.Out.U32LE(0) // the huge ones
+	c.Out.U16LE(0) // and how many there are of each
+	c.Out.U16LE(1)
+	c.Out.U16LE(0)
+	c.Out.Zeros(fields * 4)
+	return cmp.Or(space.check(), err)
+}
+
+// readOwnInformation reads an entry's number, and which fields of a name space's information are meant.
+func readOwnInformation(c *station.Call, space nameSpace) (info volume.Info, fields uint32, err error) {
+	p, err := base{volume: c.In.U8(), number: c.In.U32LE(), kind: byNumber}.path(c)
+	if err = cmp.Or(space.check(), err); err == nil {
+		info, err = c.VolumeUser().Describe(p)
+	}
+	return info, c.In.U32LE(), err
+}
+
+func getNameSpaceInformation(c *station.Call) error {
+	_, space, _ := c.In.U8(), readNameSpace(c), c.In.U8()
+	info, fields, err := readOwnInformation(c, space)
+	if err == nil && fields&wantsName != 0 {
+		c.Out.Counted(space.nameOf(info))
+	}
+	return err
+}
+
+// setNameSpaceInformation renames, since a file's two names go together.
+func setNameSpaceInformation(c *station.Call) error {
+	_, space := c.In.U8(), readNameSpace(c)
+	info, fields, err := readOwnInformation(c, space)
+	if err != nil || fields != wantsName {
+		return cmp.Or[error](err, ncp.ErrUnknownCall)
+	}
+	to, err := space.step(c, info.Path().Parent(), c.In.Counted())
+	if err != nil || to.pattern != nil || to.Parent() != info.Path().Parent() {
+		return cmp.Or[error](err, ncp.ErrBadFileName)
+	}
+	return c.VolumeUser().Spelling(to.spelling).Rename(info.Path(), evenHidden, to.Path)
+}
+
+// No file has extended attributes. Clients ask for them at every copy, and stop if the call itself fails.
+
+func closeAttributeHandle(*station.Call) error { return nil }
+
+func readAttribute(c *station.Call) error {
+	const notFound = 0xC9
+	c.Out.U32LE(notFound)
+	c.Out.Zeros(3*4 + 2)
+	return nil
+}
+
+func listAttributes(c *station.Call) error {
+	c.Out.Zeros(5*4 + 2*2)
+	return nil
+}
+
+func copyAttributes(c *station.Call) error {
+	c.Out.Zeros(3 * 4)
+	return nil
+}
