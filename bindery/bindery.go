@@ -51,6 +51,7 @@ func Open(s *store.Store, serverName string) (*Bindery, error) {
 		return nil, err
 	}
 	err = b.Change(ncp.Supervisor, func(e Editor) error {
+		roles := e.printServerRoles()
 		if b.count.Get(e.tx) == 0 {
 			err = e.populate(cmp.Or(serverName, defaultServerName))
 		} else {
@@ -59,7 +60,7 @@ func Open(s *store.Store, serverName string) (*Bindery, error) {
 		if err != nil {
 			return err
 		}
-		return e.keepPrintServer()
+		return e.keepPrintServer(roles)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot name the server %q: %w", serverName, err)

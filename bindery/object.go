@@ -219,10 +219,11 @@ func (e Editor) Rename(ref Ref, name Name) error {
 	if err != nil {
 		return err
 	}
+	roles := e.printServerRoles()
 	if err := e.rename(o, name); err != nil || ref.Type != ncp.TypePrintServer {
 		return err
 	}
-	return e.keepPrintServer()
+	return e.keepPrintServer(roles)
 }
 
 func (e Editor) rename(o *object, name Name) error {
@@ -243,9 +244,10 @@ func (e Editor) Delete(ref Ref) error {
 	if err != nil {
 		return err
 	}
+	roles := e.printServerRoles()
 	e.remove(o)
 	if ref.Type == ncp.TypePrintServer {
-		return e.keepPrintServer()
+		return e.keepPrintServer(roles)
 	}
 	return nil
 }

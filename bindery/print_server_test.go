@@ -16,7 +16,7 @@ func TestThePrintServerFollowsTheServersName(t *testing.T) {
 		}
 	}
 	rename := func(name string) {
-		must(func(e Editor) error { return errors.Join(e.nameServer(name), e.keepPrintServer()) })
+		must(func(e Editor) error { return renameServer(e, name) })
 	}
 	has := func(name string, builtIn bool) {
 		t.Helper()
@@ -43,4 +43,41 @@ func TestThePrintServerFollowsTheServersName(t *testing.T) {
 	has("JET", true)
 	must(func(e Editor) error { _, err := e.Create(jet, 0, 0x31); return err })
 	has("JET", false)
+}
+
+func renameServer(e Editor, name string) error {
+	roles := e.printServerRoles()
+	return errors.Join(e.nameServer(name), e.keepPrintServer(roles))
+}
+
+func TestThePrintServerKeepsItsRoles(t *testing.T) {
+	f := newFixture(t)
+	named := func(name string) Ref { return Ref{ncp.TypePrintServer, NameOf(name)} }
+	create := func(ref Ref) func(Editor) error {
+		return func(e Editor) error { _, err := e.Create(ref, 0, 0x31); return err }
+	}
+	queue, own := Ref{ncp.TypePrintQueue, NameOf("RUSH")}, named("OFFICE")
+	for _, change := range []func(Editor) error{
+		func(e Editor) error {
+			return errors.Join(create(queue)(e), e.Enlist(queue, queueServers, 0x31, own),
+				e.RemoveMember(own, NameOf(PrintServerUsers), everyone()), e.AddMember(own, NameOf(PrintServerOperators), alice))
+		},
+		create(own),
+		func(e Editor) error { return e.Delete(own) },
+		create(own),
+		func(e Editor) error { return e.Rename(own, NameOf("OLD")) },
+		create(named("JET")),
+		func(e Editor) error { return renameServer(e, "JET") },
+		func(e Editor) error { return renameServer(e, "ANNEX") },
+	} {
+		if err := f.Change(ncp.Supervisor, change); err != nil {
+			t.Fatal(err)
+		}
+		o := f.PrintServer()
+		wantList(t, f.members(o.Ref(), PrintServerUsers))
+		wantList(t, f.members(o.Ref(), PrintServerOperators), ncp.Supervisor, f.id(alice))
+		if !f.As(o.ID).BelongsTo(f.id(queue), queueServers) {
+			t.Fatalf("%+v does not serve the queue", o)
+		}
+	}
 }

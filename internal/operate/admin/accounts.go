@@ -87,14 +87,17 @@ func (a *Admin) addPrintServer(who Account) (None, error) {
 		queues = append(queues, o.Ref())
 	}
 	return printServers.edit(a, who, func(e bindery.Editor, ref bindery.Ref, secret string) error {
-		if _, err := e.Create(ref, 0, usualSecurity); err != nil {
+		id, err := e.Create(ref, 0, usualSecurity)
+		if err != nil {
 			return err
 		}
-		// The sets that NOVLIB and PCONSOLE expect of a print server.
-		errs := []error{
-			e.Enlist(ref, "PS_OPERATORS", usualSecurity, supervisorRef),
-			e.Enlist(ref, "PS_USERS", usualSecurity, everyoneOr(e, supervisorRef)),
-			e.SetPassword(ref, secret),
+		errs := []error{e.SetPassword(ref, secret)}
+		// The sets that NOVLIB and PCONSOLE expect of a print server. One with the server's name has those of the built-in one.
+		if e.Lacks(id, bindery.PrintServerOperators) {
+			errs = append(errs, e.Enlist(ref, bindery.PrintServerOperators, usualSecurity, supervisorRef))
+		}
+		if e.Lacks(id, bindery.PrintServerUsers) {
+			errs = append(errs, e.Enlist(ref, bindery.PrintServerUsers, usualSecurity, everyoneOr(e, supervisorRef)))
 		}
 		for _, queue := range queues {
 			errs = append(errs, e.Enlist(queue, qms.Servers, usualSecurity, ref))
