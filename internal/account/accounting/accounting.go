@@ -35,7 +35,7 @@ type Account struct {
 	Holds   []Hold
 }
 
-// A Hold is what a server has set aside for work that it has yet to charge. It lasts until that server logs out.
+// A Hold is what a server has set aside for work that it has yet to charge. It lasts until that server logs out or may no longer charge.
 type Hold struct {
 	Server ncp.ObjectID
 	Amount int32
@@ -56,7 +56,18 @@ func Open(s *store.Store, b *bindery.Bindery) (*Books, error) {
 	_, err := s.Read(spanBucket, spanKey, loaded.fields)
 	books := &Books{store: s, bindery: b, holds: store.NewMap[ncp.ObjectID, []Hold](s, nil), span: store.NewValue(s, loaded)}
 	b.OnDelete(func(tx *store.Tx, o bindery.Object) { books.holds.Delete(tx, o.ID) })
+	b.OnChange(func(tx *store.Tx, _ bindery.Object) { books.releaseRevoked(tx) })
 	return books, err
+}
+
+// releaseRevoked frees the holds of servers that may no longer charge, and so could never free
+// them. A server can have the right through a group, so a change to any object may take it away.
+func (b *Books) releaseRevoked(tx *store.Tx) {
+	for _, h := range slices.Concat(b.holds.Values()...) {
+		if !b.bindery.In(tx, h.Server).BelongsTo(b.bindery.Server().ID, Servers) {
+			_ = b.addToHold(tx, h.Server, h.client, -math.MaxInt32) // only a hold that grows is refused
+		}
+	}
 }
 
 // IsOn reports whether the operator has turned accounting on.

@@ -57,6 +57,22 @@ func TestHoldsAreBounded(t *testing.T) {
 	check(t, books.Hold(servers[0], boss, 1))
 }
 
+func TestHoldsGoWithTheRightToCharge(t *testing.T) {
+	books, servers := newBooks(t)
+	check(t, errors.Join(books.Hold(servers[0], boss, 1), books.Hold(servers[1], boss, 2)))
+	server, set := books.bindery.Server().Ref(), bindery.NameOf(Servers)
+	check(t, books.bindery.Change(ncp.Supervisor, func(e bindery.Editor) error {
+		return e.RemoveMember(server, set, bindery.Ref{Type: ncp.TypeJobServer, Name: bindery.NameOf("S0")})
+	}))
+	if holds := books.Holds(ncp.Supervisor); len(holds) != 1 || holds[0].Server != servers[1] {
+		t.Fatalf("after a revocation: %v", holds)
+	}
+	check(t, books.bindery.Change(ncp.Supervisor, func(e bindery.Editor) error { return e.DeleteProperty(server, set) }))
+	if holds := books.Holds(ncp.Supervisor); len(holds) != 0 {
+		t.Fatalf("with accounting off: %v", holds)
+	}
+}
+
 func TestChargesAtOnceAllCountAndAFullLedgerTakesNone(t *testing.T) {
 	defer func(usual uint64) { MaxEntries = usual }(MaxEntries)
 	MaxEntries = 100
