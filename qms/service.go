@@ -92,9 +92,10 @@ func (s *Session) SetStatus(queue ncp.ObjectID, status [64]byte) error {
 
 // A Want says which jobs a job server would take.
 type Want struct {
-	Types []uint16 // nil, or one that is ncp.AnyJobType, means any
-	Skip  int      // jobs at the front of the queue to pass over
-	Only  JobID    // if not 0, no other job will do
+	Types  []uint16 // nil, or one that is ncp.AnyJobType, means any
+	Skip   int      // jobs at the front of the queue to pass over
+	Only   JobID    // if not 0, no other job will do
+	Except []JobID  // jobs to pass over
 }
 
 // Covers reports whether the job's type is wanted.
@@ -124,7 +125,7 @@ func (s *Session) pick(tx *store.Tx, queue ncp.ObjectID, want Want) (q *Queue, a
 	}
 	now := time.Now()
 	for at, j := range q.Jobs {
-		if at < want.Skip || want.Only != 0 && want.Only != j.ID || !want.Covers(j) || !s.IsFor(j) {
+		if at < want.Skip || want.Only != 0 && want.Only != j.ID || slices.Contains(want.Except, j.ID) || !want.Covers(j) || !s.IsFor(j) {
 			continue
 		}
 		if j.Ready(now) {

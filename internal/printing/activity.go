@@ -62,14 +62,12 @@ func (s *Scheduler) Activity(p *printers.Printer) Activity {
 
 // activity needs s.mu.
 func (s *Scheduler) activity(p *printers.Printer) (a Activity) {
-	state := s.states[p.Home]
-	if state == nil {
-		state = &printerState{}
-	}
+	state := s.peek(p.Home)
 	a.Status = state.Status
 	j, needsForm := s.activeJob(p, state)
 	if j != nil {
-		a.Job = &ActiveJob{Job: j.Job, Description: j.description, FormName: j.record.FormName, Copies: j.copies, Text: j.expandTabs, Done: j.done()}
+		done, _ := j.done()
+		a.Job = &ActiveJob{Job: j.Job, Description: j.description, FormName: j.record.FormName, Copies: j.copies, Text: j.expandTabs, Done: done}
 	}
 	link := s.links[p.Home]
 	if link != nil {
@@ -94,12 +92,13 @@ func (s *Scheduler) activity(p *printers.Printer) (a Activity) {
 }
 
 // activeJob returns the job of a printer's turn, or else one like that which its next turn would have.
+// A stopped printer has only a job that it has begun.
 func (s *Scheduler) activeJob(p *printers.Printer, state *printerState) (j *job, needsForm bool) {
 	if state.turn != nil && state.turn.job != nil {
 		return state.turn.job, false
 	}
 	c := s.choose(p, state.bookmark.begun())
-	if p.Stopped || c.job == nil {
+	if c.job == nil || p.Stopped && c.job.ID != state.bookmark.begun() {
 		return nil, false
 	}
 	settings, _ := s.settingsFor(p.Home, c.job.Queue) // a turn reports those that cannot be read
@@ -107,9 +106,8 @@ func (s *Scheduler) activeJob(p *printers.Printer, state *printerState) (j *job,
 	if err != nil {
 		return nil, false
 	}
-	if state.bookmark.job == j.ID {
-		j.start(state.bookmark.from)
-	}
+	mark := state.bookmark.of(j.ID)
+	j.start(mark.from, mark.reached)
 	return j, c.needsForm
 }
 

@@ -16,6 +16,7 @@ const (
 	// errandTimeout is how long an eject or a mark may take, since somebody waits for it.
 	errandTimeout = 20 * time.Second
 	markWidth     = 80
+	formFeed      = "\f"
 )
 
 // An Outcome is what becomes of a printer's job when an operator steps in.
@@ -31,24 +32,58 @@ const (
 
 // An order cuts a turn's job off. It is the cause with which the job's context ends.
 type order struct {
-	job     qms.JobID
-	outcome Outcome
-	from    *Position // if not nil, the job goes on from there instead
+	job          qms.JobID
+	outcome      Outcome
+	from         *Position // if not nil, the job goes on from there instead
+	sparesUnsent bool      // a job of which nothing was sent keeps its place
 }
 
 func (order) Error() string { return "an operator stopped the job" }
 
+// outcomeFor returns what becomes of the job, given its bookmark.
+func (o order) outcomeFor(mark bookmark) Outcome {
+	if o.sparesUnsent && !mark.touched {
+		return Return
+	}
+	return o.outcome
+}
+
+// leaves returns the printer's bookmark after the order.
+func (o order) leaves(mark bookmark) bookmark {
+	if o.from == nil {
+		return bookmark{}
+	}
+	mark.kept = true
+	return mark.restarted(*o.from)
+}
+
 // Stop keeps a printer from taking jobs until it is started, and settles the one that it prints.
 func (s *Scheduler) Stop(p *printers.Printer, outcome Outcome) error {
-	before := s.Activity(p)
-	err := s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
-		p.Stopped = true
-		return nil
-	})
-	if err != nil || before.Job == nil || before.State == WaitingForForm {
-		return err
+	return s.stopEach([]*printers.Printer{p}, outcome)
+}
+
+// StopAll is Stop for every printer.
+func (s *Scheduler) StopAll(outcome Outcome) error {
+	return s.stopEach(s.config.Printers.All(), outcome)
+}
+
+// stopEach stops them all before it settles any job, so that none takes a job that another returns.
+func (s *Scheduler) stopEach(list []*printers.Printer, outcome Outcome) (err error) {
+	jobs := make([]*ActiveJob, len(list))
+	for i, p := range list {
+		jobs[i] = s.Activity(p).Job
+		err := s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
+			p.Stopped = true
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
-	return unlessDone(s.Abort(p, before.Job.ID, outcome))
+	for i, p := range list {
+		err = errors.Join(err, s.withdraw(p, jobs[i], outcome))
+	}
+	return err
 }
 
 // Start undoes Stop. A printer that waits out a failure is tried at once.
@@ -68,13 +103,18 @@ func (s *Scheduler) Start(p *printers.Printer) error {
 func (s *Scheduler) RemoveQueue(p *printers.Printer, queue ncp.ObjectID, outcome Outcome) error {
 	before := s.Activity(p)
 	err := s.config.Printers.Change(p.Home, func(p *printers.Printer) error { return p.RemoveFeed(queue) })
-	if err != nil || before.Job == nil || before.State == WaitingForForm || before.Job.Queue != queue {
+	if err != nil || before.Job == nil || before.Job.Queue != queue {
 		return err
 	}
-	return unlessDone(s.Abort(p, before.Job.ID, outcome))
+	return s.withdraw(p, before.Job, outcome)
 }
 
-func unlessDone(err error) error {
+// withdraw settles a job that its printer may no longer print. The job may be nil, or done by now.
+func (s *Scheduler) withdraw(p *printers.Printer, j *ActiveJob, outcome Outcome) error {
+	if j == nil || outcome == Finish {
+		return nil
+	}
+	err := s.give(p.Home, order{job: j.ID, outcome: outcome, sparesUnsent: true})
 	if errors.Is(err, printers.ErrNoJob) {
 		return nil
 	}
@@ -123,36 +163,42 @@ func (s *Scheduler) give(home ncp.ObjectID, o order) error {
 		state = s.stateOf(home)
 	}
 	state.paused++
+	mark := state.bookmark.of(o.job)
 	s.mu.Unlock()
 
-	mark, err := s.obey(o)
+	err := s.obey(home, o.job, o.outcomeFor(mark))
 	defer s.mark(home)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	state.paused--
-	if err == nil {
-		state.bookmark, state.Error, state.RetryAt, state.delay = mark, "", time.Time{}, 0
+	if err != nil {
+		return err
 	}
-	return err
+	state.bookmark, state.Error = o.leaves(mark), ""
+	state.hurry()
+	if settings, _ := s.settingsOf(home); o.from == nil && mark.MidPage && settings.streams() {
+		state.eject(settings.Output)
+	}
+	return nil
 }
 
 const heldAtPrinter = "an operator stopped it at the printer"
 
-// obey carries out an order on a job that is not in service.
-func (s *Scheduler) obey(o order) (mark bookmark, err error) {
-	session, ref := s.config.Queues.Host(), qms.Ref{ID: o.job}
-	entry, err := session.Job(ref)
-	switch {
-	case err != nil || entry.InService():
-		return mark, printers.ErrNoJob
-	case o.from != nil:
-		return bookmark{job: o.job, from: *o.from}, nil
-	case o.outcome == Hold:
-		return mark, session.Change(ref, func(t *ncp.Ticket) { t.Flags |= ncp.JobOperatorHold })
-	case o.outcome == Discard:
-		return mark, session.Remove(ref)
+// obey settles a job that is not in service.
+func (s *Scheduler) obey(home ncp.ObjectID, id qms.JobID, outcome Outcome) error {
+	session, ref := s.config.Queues.Host(), qms.Ref{ID: id}
+	if entry, err := session.Job(ref); err != nil || entry.InService() {
+		return printers.ErrNoJob
 	}
-	return mark, nil
+	switch err := s.storeBegun(home, printers.Begun{}); {
+	case err != nil:
+		return err
+	case outcome == Hold:
+		return session.Change(ref, func(t *ncp.Ticket) { t.Flags |= ncp.JobOperatorHold })
+	case outcome == Discard:
+		return session.Remove(ref)
+	}
+	return nil
 }
 
 // An errand is a few bytes for a printer that are no job.
@@ -166,7 +212,7 @@ func newErrand(name, content string) *errand {
 	return &errand{name: name, content: content, deadline: time.Now().Add(errandTimeout), done: make(chan error, 1)}
 }
 
-func ejection() *errand { return newErrand("Eject", "\f") }
+func ejection() *errand { return newErrand("Eject", formFeed) }
 
 // Eject feeds a printer's paper to the top of the next form.
 func (s *Scheduler) Eject(ctx context.Context, p *printers.Printer) error {

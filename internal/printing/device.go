@@ -28,6 +28,7 @@ func (path device) send(ctx context.Context, j *job, d document) error {
 	passUnchanged(port)
 	j.progress.follow(port, unsent)
 	written, err := io.Copy(patientWriter{ctx, port, &j.progress}, j.feed(ctx, d))
+	j.progress.update() // while the port is open
 	if err == nil {
 		err = drainAndClose(ctx, port)
 	}
@@ -68,6 +69,7 @@ func (w patientWriter) Write(p []byte) (written int, err error) {
 		n, err = w.port.Write(p[written:min(written+piece, len(p))])
 		written += n
 		w.progress.bytes.Add(int64(n))
+		w.progress.written.Add(int64(n))
 		if errors.Is(err, syscall.EAGAIN) {
 			err = pause(w.ctx)
 		}

@@ -79,11 +79,10 @@ func (j *job) join(original document, withBanner, ejected bool) document {
 		ending = "\f"
 	}
 	oneCopy := func(from Position) io.Reader {
-		content := j.copyFrom(from)
 		if j.expandTabs && original.Language == convert.Text {
-			content = expandTabs(content, cmp.Or(int(j.record.TabSize), defaultTabSize))
+			return io.MultiReader(j.expandedCopyFrom(from), strings.NewReader(ending))
 		}
-		return io.MultiReader(content, strings.NewReader(ending))
+		return io.MultiReader(j.copyFrom(from), strings.NewReader(ending))
 	}
 	return document{original.Language, func() io.Reader {
 		parts := []io.Reader{strings.NewReader(banner)}

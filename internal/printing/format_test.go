@@ -89,7 +89,7 @@ func TestExpandTabs(t *testing.T) {
 		strings.Repeat("\t", 10_000): strings.Repeat(" ", 40_000),
 	} {
 		for _, r := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
-			got, err := io.ReadAll(expandTabs(r, 4))
+			got, err := io.ReadAll(expandTabs(r, 4, 0))
 			check(t, err)
 			equal(t, "expanded", string(got), want)
 		}

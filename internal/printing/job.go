@@ -33,6 +33,7 @@ type job struct {
 	banner, expandTabs, formFeed, notify bool
 
 	from      Position // where it starts, after a rewind
+	nonce     uint32   // tells a station this start of the job from any other
 	document  int      // the index of the one that is being sent
 	language  convert.Language
 	progress  progress
@@ -101,8 +102,8 @@ func withoutControls(dos string) string {
 	return string(text)
 }
 
-// print sends the documents after the first *sent, and counts them there.
-func (j *job) print(ctx context.Context, out output, sent *int) error {
+// print sends the documents after the first *sent, and counts them there. It calls begin before each.
+func (j *job) print(ctx context.Context, out output, sent *int, begin func() error) error {
 	_, toPDF := out.(pdfFolder)
 	documents, err := j.documents(ctx, toPDF)
 	if err != nil {
@@ -115,7 +116,10 @@ func (j *job) print(ctx context.Context, out output, sent *int) error {
 	}
 	for _, d := range documents[*sent:] {
 		j.document, j.language = *sent, d.Language
-		j.progress.feeding.Store(false)
+		j.progress.beginDocument()
+		if err := begin(); err != nil {
+			return err
+		}
 		if err := out.send(ctx, j, d); err != nil {
 			return err
 		}
@@ -141,17 +145,19 @@ func (j *job) read(ctx context.Context, d document) io.Reader {
 // here on a stall is waited out, since starting again would print pages twice.
 func (j *job) feed(ctx context.Context, d document) io.Reader {
 	j.progress.feeding.Store(true)
-	j.progress.fed.Store(0)
 	content := j.read(ctx, d)
 	return readerFunc(func(p []byte) (int, error) {
+		j.progress.written.Store(j.progress.fed.Load()) // an output reads on only when it has written the rest
 		n, err := content.Read(p)
-		j.progress.fed.Add(int64(n))
+		j.progress.noteFed(n)
 		return n, err
 	})
 }
 
 // measure reads a document through, for protocols that want its size first.
 func (j *job) measure(ctx context.Context, d document) (int64, error) {
+	j.progress.setMeasuring(true)
+	defer j.progress.setMeasuring(false)
 	defer j.progress.place.Store(j.progress.place.Load())
 	return io.Copy(io.Discard, j.read(ctx, d))
 }

@@ -59,8 +59,10 @@ func (j *job) find(r Rewind, now Position) (Position, error) {
 	switch {
 	case err != nil:
 		return now, err
-	case j.settings.Needs().Folder != "" || language != convert.Text && language != convert.PCL:
-		return now, fmt.Errorf("%w: files, PostScript and PDF are printed whole, so abort the job to start it afresh", printers.ErrBadParameter)
+	case !j.settings.streams():
+		return now, fmt.Errorf("%w: only a socket, a device or a station prints a part of a job, so abort the job to start it afresh", printers.ErrBadParameter)
+	case language != convert.Text && language != convert.PCL:
+		return now, fmt.Errorf("%w: PostScript and PDF are printed whole, so abort the job to start it afresh", printers.ErrBadParameter)
 	}
 	to := Position{Copies: min(now.Copies, j.copies-1), Bytes: r.Offset}
 	if !r.Relative && r.Copy > 0 {
@@ -82,28 +84,34 @@ func (j *job) find(r Rewind, now Position) (Position, error) {
 
 // findPage returns where a page starts, or -1.
 func (j *job) findPage(l convert.Language, r Rewind, now int64) (int64, error) {
-	wanted := max(r.Offset-1, 0)
+	page := r.Offset
 	if r.Relative {
-		wanted = r.Offset - 1
-		err := j.eachPage(l, func(start int64) bool {
-			if start <= now {
-				wanted++
-			}
-			return start <= now
-		})
+		present, err := j.pageAt(l, now)
 		if err != nil {
 			return -1, err
 		}
-		wanted = max(wanted, 0)
+		page += present
 	}
-	found := int64(-1)
+	found, number := int64(-1), int64(0)
 	err := j.eachPage(l, func(start int64) bool {
-		if wanted--; wanted < 0 {
+		number++
+		if number >= page {
 			found = start
 		}
 		return found < 0
 	})
 	return found, err
+}
+
+// pageAt returns the number of the page that a byte is on.
+func (j *job) pageAt(l convert.Language, offset int64) (number int64, err error) {
+	err = j.eachPage(l, func(start int64) bool {
+		if start <= offset {
+			number++
+		}
+		return start <= offset
+	})
+	return number, err
 }
 
 // eachPage visits the offsets at which pages start. A page ends with a form feed or, in a text that has none, when it is full.

@@ -72,18 +72,19 @@ type Scheduler struct {
 	links   map[ncp.ObjectID]*link
 }
 
-// A printerState exists while a printer has an errand, or a job that is ready, deferred or partly printed.
+// A printerState exists while a printer has an errand, a page to eject, or a job that is ready, deferred or partly printed.
 type printerState struct {
 	home ncp.ObjectID
 	Status
-	turn     *turn        // while it prints
-	paused   int          // orders that are being carried out between turns
-	errands  []*errand    // the first may be the turn's
-	timer    *time.Timer  // for a retry or a deferred job
-	settings qms.Settings // its queue's, as last seen
-	delay    time.Duration
-	bookmark bookmark // of the attempt that failed last
-	alarm    alarm
+	turn      *turn        // while it prints
+	paused    int          // orders that are being carried out between turns
+	errands   []*errand    // the first may be the turn's
+	timer     *time.Timer  // for a retry or a deferred job
+	settings  qms.Settings // its queue's, as last seen
+	delay     time.Duration
+	bookmark  bookmark // of the attempt that failed last
+	alarm     alarm
+	unejected string // the output in which an aborted job has left a page, or ""
 }
 
 // New returns a Scheduler, which does nothing until it is Run.
@@ -199,10 +200,20 @@ func (s *Scheduler) scan() {
 
 // stateOf needs s.mu. Whoever makes a state marks its printer, so that examine drops it again.
 func (s *Scheduler) stateOf(home ncp.ObjectID) *printerState {
-	if s.states[home] == nil {
-		s.states[home] = &printerState{home: home}
-	}
+	s.states[home] = s.peek(home)
 	return s.states[home]
+}
+
+// peek returns a printer's state, or else the one that it would start with. It needs s.mu.
+func (s *Scheduler) peek(home ncp.ObjectID) *printerState {
+	if state := s.states[home]; state != nil {
+		return state
+	}
+	state := &printerState{home: home}
+	if p, err := s.config.Printers.Of(home); err == nil {
+		state.bookmark = storedBookmark(p.Begun)
+	}
+	return state
 }
 
 // dispatch looks at the marked printers, and starts as many turns as there is room for.
@@ -228,7 +239,7 @@ func (s *Scheduler) dispatch(ctx context.Context) (due []message) {
 func (s *Scheduler) startTurn(ctx context.Context, state *printerState) {
 	t := &turn{
 		Scheduler: s, home: state.home, failing: state.Error != "", bookmark: state.bookmark, link: s.links[state.home],
-		changed: make(chan struct{}, 1), ended: make(chan struct{}),
+		unejected: state.unejected, changed: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
 	if len(state.errands) > 0 {
 		t.errand = state.errands[0]
@@ -248,6 +259,7 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 	p, err := s.config.Printers.Of(state.home)
 	if err != nil {
 		p = &printers.Printer{Home: state.home, Stopped: true} // its output is gone
+		state.bookmark, state.unejected = bookmark{}, ""
 	}
 	if state.turn != nil {
 		signal(state.turn.changed)
@@ -263,9 +275,19 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 	if !p.Stopped {
 		next = s.choose(p, state.bookmark.begun())
 	}
+	s.plan(state, next)
+	if next.job == nil && next.due.IsZero() && s.isSpent(state) {
+		delete(s.states, state.home)
+	}
+	return s.attend(p, state)
+}
+
+// plan puts a printer in line for a turn, or sets the timer for when it may have one.
+func (s *Scheduler) plan(state *printerState, next choice) {
 	ready := next.job != nil && !next.needsForm
 	if !ready {
-		state.Error, state.RetryAt, state.delay = "", time.Time{}, 0
+		state.Error = ""
+		state.hurry()
 	}
 	wakeIn := func(wait time.Duration) { state.timer = time.AfterFunc(wait, func() { s.mark(state.home) }) }
 	switch {
@@ -280,11 +302,7 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 		wakeIn(min(time.Until(next.due), time.Minute))
 	default:
 		s.setWaiting(state, false)
-		if next.job == nil && state.paused == 0 && !s.isBegun(state) {
-			delete(s.states, state.home)
-		}
 	}
-	return s.attend(p, state)
 }
 
 func (s *Scheduler) setWaiting(state *printerState, waits bool) {
@@ -297,13 +315,22 @@ func (s *Scheduler) setWaiting(state *printerState, waits bool) {
 	state.WaitingTurn = waits
 }
 
-// isBegun reports whether a printer's bookmark must outlast a pause, such as a stop of the queue.
-func (s *Scheduler) isBegun(state *printerState) bool {
-	if state.bookmark.begun() == 0 && state.bookmark.breaks == 0 {
+// isSpent reports whether an idle printer's state holds nothing that must outlast a pause, such as a stop of the queue.
+func (s *Scheduler) isSpent(state *printerState) bool {
+	switch {
+	case len(state.errands) > 0 || state.paused > 0 || state.unejected != "":
 		return false
+	case state.bookmark.begun() == 0 && state.bookmark.breaks == 0:
+		return true
 	}
-	_, err := s.host.Job(qms.Ref{ID: state.bookmark.job})
-	return err == nil
+	_, err := s.host.Job(qms.Ref{ID: state.bookmark.Job})
+	return err != nil
+}
+
+// eject has the page of an aborted job ejected now or, if the output does not take that, before the next job.
+func (state *printerState) eject(output string) {
+	state.unejected = output
+	state.errands = append(state.errands, ejection())
 }
 
 // hurry ends the wait after a failure.
@@ -338,14 +365,14 @@ func (s *Scheduler) endTurn(t *turn) {
 	defer s.mu.Unlock()
 	s.active--
 	state := s.states[t.home]
-	state.turn, state.Printing = nil, false
+	state.turn, state.Printing, state.unejected = nil, false, t.unejected
 	if t.errand != nil {
 		state.errands = state.errands[1:]
 		t.errand.done <- t.err
 		return
 	}
 	if t.eject {
-		state.errands = append(state.errands, ejection())
+		state.eject(t.job.settings.Output)
 	}
 	state.settings = t.settings
 	if t.err == nil {
@@ -357,7 +384,7 @@ func (s *Scheduler) endTurn(t *turn) {
 		home, _ := s.config.Bindery.As(ncp.Supervisor).Get(t.home)
 		s.config.Log.Warn("a queue cannot print, and keeps its jobs until it can", "queue", s.config.CodePage.Show(home.Name), "reason", why)
 	}
-	if t.bookmark.sent > 0 && (t.bookmark.job != state.bookmark.job || t.bookmark.sent != state.bookmark.sent) {
+	if t.bookmark.Document > 0 && (t.bookmark.Job != state.bookmark.Job || t.bookmark.Document != state.bookmark.Document) {
 		state.delay = 0 // the printer took a part, so it is busy, not dead
 	}
 	state.bookmark = t.bookmark

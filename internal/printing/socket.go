@@ -66,6 +66,7 @@ func converse(ctx context.Context, j *job, address string, talk func(*net.TCPCon
 	// It stays open, so that talk can still ask how much the printer took.
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
 	if err := talk(conn); err != nil {
+		j.progress.update() // while the connection is open
 		reset(conn)
 		return err
 	}

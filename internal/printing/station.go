@@ -1,6 +1,7 @@
 package printing
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"ncpd/internal/printing/printers"
 	"ncpd/ipx"
@@ -30,6 +32,9 @@ const (
 	stationRoom  = 2048 // bytes that a station holds unprinted
 
 	noToken = 0 // begins a document that is never resumed
+
+	// dropTimeout is how long an order waits to tell a station that its document is cut off.
+	dropTimeout = 5 * time.Second
 )
 
 var errNoStation = errors.New("its station is not connected: run SPRINTER there")
@@ -181,10 +186,27 @@ func (station) send(context.Context, *job, document) error { return errNoStation
 
 // begin has the station drop what it has not printed. If the token is that of
 // its last document, its report says how much of that has left the port.
-func (l *link) begin(token uint32) error {
+func (l *link) begin(ctx context.Context, token uint32) error {
 	l.serial = l.serial%math.MaxUint8 + 1
-	_, err := l.conn.Write(binary.LittleEndian.AppendUint32([]byte{beginMessage, l.serial}, token))
-	return err
+	return l.write(ctx, binary.LittleEndian.AppendUint32([]byte{beginMessage, l.serial}, token))
+}
+
+// write sends a message whole or not at all, and gives up when ctx ends.
+func (l *link) write(ctx context.Context, message []byte) error {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = l.conn.SetWriteDeadline(time.Now()) // if it fails, so does the write
+		close(interrupted)
+	})
+	_, err := l.conn.Write(message)
+	if !stop() {
+		<-interrupted
+		_ = l.conn.SetWriteDeadline(time.Time{})
+	}
+	if err != nil {
+		return cmp.Or(ctx.Err(), errNoStation)
+	}
+	return nil
 }
 
 // send goes on where the station stopped, even if that was before the server last started.
@@ -192,14 +214,16 @@ func (l *link) send(ctx context.Context, j *job, d document) error {
 	err := l.feed(ctx, j, d)
 	cause := context.Cause(ctx)
 	if willResume := errors.Is(cause, context.Canceled) || errors.Is(cause, errStalled); err != nil && !willResume {
-		_ = l.begin(noToken) // a station that is lost prints no more either
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dropTimeout)
+		defer cancel()
+		_ = l.begin(ctx, noToken) // a station that does not get it drops the rest at its next document
 	}
 	return err
 }
 
 func (l *link) feed(ctx context.Context, j *job, d document) error {
-	if err := l.begin(j.token()); err != nil {
-		return errNoStation
+	if err := l.begin(ctx, j.token()); err != nil {
+		return err
 	}
 	sent, err := l.await(ctx, 0)
 	if err != nil {
@@ -209,7 +233,14 @@ func (l *link) feed(ctx context.Context, j *job, d document) error {
 	if _, err := io.CopyN(io.Discard, content, sent); err != nil {
 		return err
 	}
-	j.progress.unprinted(func(read int64) int64 { return read - l.latest().count })
+	serial := l.serial
+	j.progress.setGauge(func() int64 {
+		if r := l.latest(); r.serial == serial {
+			return r.count
+		}
+		return 0
+	})
+	defer j.progress.update() // before the next document is begun
 	for message := append([]byte{dataMessage}, make([]byte, stationChunk)...); ; {
 		if _, err := l.await(ctx, sent+stationChunk-stationRoom); err != nil {
 			return err
@@ -224,16 +255,16 @@ func (l *link) feed(ctx context.Context, j *job, d document) error {
 		case sent > math.MaxUint32:
 			return refusal{errors.New("it is over 4 GiB with its copies, which a station cannot count: send fewer at a time")}
 		}
-		if _, err := l.conn.Write(message[:1+n]); err != nil {
-			return errNoStation
+		if err := l.write(ctx, message[:1+n]); err != nil {
+			return err
 		}
 	}
 }
 
-// token is the same whenever the job's present document would be the same bytes.
+// token is the same whenever the job's present document would be the same bytes, until the job starts afresh.
 func (j *job) token() uint32 {
 	if j.ID == 0 {
 		return noToken
 	}
-	return max(crc32.ChecksumIEEE(fmt.Append(nil, j.ID, j.Entered.UnixMilli(), j.Ticket, j.settings, j.serverName, j.queueName, j.from, j.document)), 1)
+	return max(crc32.ChecksumIEEE(fmt.Append(nil, j.ID, j.nonce, j.recipe(), j.serverName, j.queueName, j.from, j.document)), 1)
 }

@@ -1,10 +1,9 @@
 package printing
 
 import (
+	"bufio"
 	"io"
 	"strings"
-
-	"golang.org/x/text/transform"
 )
 
 const escape = 0x1B
@@ -18,6 +17,9 @@ const (
 // A tabExpander turns tabs into spaces. Any escape code but the common ones may
 // start graphics or a font, in which 09 is data: from there on nothing changes.
 type tabExpander struct {
+	in           *bufio.Reader
+	from         int64 // the bytes before it only set the column and the state
+	done         int64 // bytes of the text that have been passed on in full
 	size, column int
 	state        tabState
 }
@@ -31,28 +33,32 @@ const (
 	inUnknown
 )
 
-func expandTabs(r io.Reader, size int) io.Reader {
-	return transform.NewReader(r, &tabExpander{size: size})
+func expandTabs(r io.Reader, size int, from int64) *tabExpander {
+	return &tabExpander{in: bufio.NewReader(r), size: size, from: from}
 }
 
-func (t *tabExpander) Reset() { t.column, t.state = 0, inText }
-
-func (t *tabExpander) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for i, b := range src {
-		count := 1
-		if b == '\t' && t.state == inText {
-			b, count = ' ', t.size-t.column%t.size
+func (t *tabExpander) Read(p []byte) (n int, err error) {
+	for n < len(p) {
+		b, err := t.in.ReadByte()
+		if err != nil {
+			return n, err
 		}
-		if written+count > len(dst) {
-			return written, i, transform.ErrShortDst
+		isTab := b == '\t' && t.state == inText
+		if isTab {
+			b = ' '
 		}
-		for range count {
-			dst[written] = b
-			written++
-			t.advance(b)
+		t.advance(b)
+		if t.done >= t.from {
+			p[n] = b
+			n++
+		}
+		if isTab && t.column%t.size != 0 {
+			_ = t.in.UnreadByte() // it stands for more spaces; this cannot fail after a read
+		} else {
+			t.done++
 		}
 	}
-	return written, len(src), nil
+	return n, nil
 }
 
 func (t *tabExpander) advance(b byte) {

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
 
 	"ncpd/internal/codepage"
 	"ncpd/internal/printing/convert"
+	"ncpd/internal/printing/printers"
 	"ncpd/ncp"
 	"ncpd/qms"
 )
@@ -45,30 +47,12 @@ type turn struct {
 	job     *job // once it is in service; guarded by the Scheduler's mu
 
 	// Others read these once the turn has ended.
-	settings qms.Settings
-	bookmark bookmark
-	obeyed   bool // it carried out an order
-	eject    bool // that left a page unfinished
-	err      error
-}
-
-// A bookmark counts the documents of a job that an output has taken. Without it,
-// a printer that is busy with the first copy would get that one at every retry.
-type bookmark struct {
-	job      qms.JobID
-	from     Position // as an operator asked
-	ticket   ncp.Ticket
-	settings Settings
-	sent     int
-	breaks   int // attempts that ended in a breakOff
-}
-
-// begun returns the job, if it is to go on before any other.
-func (b bookmark) begun() qms.JobID {
-	if b.sent == 0 && b.from == (Position{}) {
-		return 0
-	}
-	return b.job
+	settings  qms.Settings
+	bookmark  bookmark
+	unejected string // as in printerState
+	obeyed    bool   // it carried out an order
+	eject     bool   // that left a page unfinished
+	err       error
 }
 
 // run returns an error if the printer should wait before its next turn.
@@ -80,13 +64,15 @@ func (t *turn) run(ctx context.Context) error {
 	}
 	t.settings = q.Settings
 	if t.errand != nil {
-		return t.runErrand(ctx)
+		ctx, cancel := context.WithDeadlineCause(ctx, t.errand.deadline, errErrandLate)
+		defer cancel()
+		return t.runErrand(ctx, t.errand)
 	}
 	p, err := t.config.Printers.Of(t.home)
 	if err != nil || p.Stopped {
 		return nil
 	}
-	next := t.choose(p, t.bookmark.begun())
+	next := t.next(p, t.bookmark.begun())
 	if next.job == nil || next.needsForm {
 		return nil
 	}
@@ -124,73 +110,99 @@ func (t *turn) openFor(queue ncp.ObjectID) (Settings, output, error) {
 
 // take makes a job the printer's active one, from where the bookmark says.
 func (t *turn) take(j *job, settings Settings) {
-	b := &t.bookmark
-	if b.job != j.ID || b.from.Copies >= j.copies || settings.Needs().Folder != "" {
+	b := t.bookmark.of(j.ID)
+	if b.from.Copies >= j.copies || !settings.streams() {
 		b.from = Position{}
 	}
-	if b.job != j.ID || b.ticket != j.Ticket || b.settings != settings {
-		*b = bookmark{job: j.ID, from: b.from, ticket: j.Ticket, settings: settings}
+	if b.Recipe != j.recipe() {
+		b = b.restarted(b.from)
+		b.Recipe, b.Nonce = j.recipe(), rand.Uint32() //nolint:gosec // it is no secret
 	}
-	j.start(b.from)
+	t.bookmark, j.nonce = b, b.Nonce
+	j.start(b.from, b.reached)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.job = j
 }
 
+// print sends a job, after any page that an aborted one has left in the printer.
+func (t *turn) print(ctx context.Context, j *job, out output) error {
+	if t.unejected == j.settings.Output {
+		if err := t.runErrand(ctx, ejection()); err != nil {
+			return fmt.Errorf("cannot eject the page of an aborted job: %s", reason(err)) // no fault of this job's
+		}
+	}
+	t.unejected = ""
+	b := &t.bookmark
+	return j.print(ctx, out, &b.Document, func() error {
+		if _, resumes := out.(*link); !resumes {
+			return nil
+		}
+		b.kept = true
+		begun := b.Begun
+		begun.MidPage = j.ejectsIfCut()
+		return t.storeBegun(t.home, begun)
+	})
+}
+
 // settle ends a job's service, as its attempt came out.
 func (t *turn) settle(ctx context.Context, session *qms.Session, j *job, result error) error {
-	ref, mark := qms.Ref{ID: j.ID}, t.bookmark
-	t.bookmark = bookmark{}
+	t.bookmark.note(j)
+	ref := qms.Ref{ID: j.ID}
 	o, ordered := errors.AsType[order](result)
 	_, refused := errors.AsType[refusal](result)
 	_, broke := errors.AsType[breakOff](result)
 	switch {
 	case result == nil:
-		return t.finish(session, j)
+		return cmp.Or(t.finish(session, j), t.forget())
 	case errors.Is(result, errCancelled):
 		t.config.Log.Info("a job was cancelled at the printer", "job", j.ID, "queue", j.show(j.queueName), "user", j.show(j.Owner))
-		return session.Remove(ref)
+		return cmp.Or(session.Remove(ref), t.forget())
 	case ordered && o.job == j.ID:
 		return t.obeyInService(session, j, o)
-	case ctx.Err() != nil || errors.Is(result, errRemoved) || errors.Is(result, errRedirected):
+	case errors.Is(result, errRemoved) || errors.Is(result, errRedirected):
+		return cmp.Or(t.forget(), session.Abort(ref))
+	case ctx.Err() != nil:
 		return session.Abort(ref)
 	case refused:
-		return session.Hold(ref, reason(result))
+		return cmp.Or(t.forget(), session.Hold(ref, reason(result)))
 	case broke:
-		mark.breaks++
-		if mark.breaks == maxBreaks {
-			return session.Hold(ref, reason(fmt.Errorf("it broke off %d times, and may be partly printed: %w", maxBreaks, result)))
+		t.bookmark.breaks++
+		if t.bookmark.breaks == maxBreaks {
+			return cmp.Or(t.forget(), session.Hold(ref, reason(fmt.Errorf("it broke off %d times, and may be partly printed: %w", maxBreaks, result))))
 		}
 	}
-	t.bookmark = mark
 	return cmp.Or(session.Abort(ref), result)
 }
 
+// forget drops the bookmark, so that its job could only start afresh.
+func (t *turn) forget() error {
+	t.bookmark = bookmark{}
+	return t.storeBegun(t.home, printers.Begun{})
+}
+
 func (t *turn) obeyInService(session *qms.Session, j *job, o order) error {
+	mark := t.bookmark
 	t.obeyed = true
-	isOnPaper := j.progress.fed.Load() > 0 && j.settings.streams() && (j.language == convert.Text || j.language == convert.PCL)
-	t.eject = isOnPaper && j.formFeed && o.from == nil
-	switch ref := (qms.Ref{ID: j.ID}); {
-	case o.from != nil:
-		t.bookmark = bookmark{job: j.ID, from: *o.from}
-		return session.Abort(ref)
-	case o.outcome == Hold:
-		return session.Hold(ref, heldAtPrinter)
-	case o.outcome == Discard:
-		return session.Remove(ref)
+	t.eject = o.from == nil && (mark.MidPage || j.progress.fed.Load() > 0 && j.ejectsIfCut())
+	err := t.forget()
+	t.bookmark = o.leaves(mark)
+	switch ref := (qms.Ref{ID: j.ID}); o.outcomeFor(mark) {
+	case Hold:
+		return cmp.Or(session.Hold(ref, heldAtPrinter), err)
+	case Discard:
+		return cmp.Or(session.Remove(ref), err)
 	default:
-		return session.Abort(ref)
+		return cmp.Or(session.Abort(ref), err)
 	}
 }
 
-func (t *turn) runErrand(ctx context.Context) error {
-	ctx, cancel := context.WithDeadlineCause(ctx, t.errand.deadline, errErrandLate)
-	defer cancel()
+func (t *turn) runErrand(ctx context.Context, e *errand) error {
 	settings, out, err := t.openFor(t.home)
 	if err != nil {
 		return err
 	}
-	entry := &qms.Job{Queue: t.home, Ticket: ncp.NewTicket(t.errand.name), Owner: t.config.Bindery.Server().Name, Entered: time.Now()}
+	entry := &qms.Job{Queue: t.home, Ticket: ncp.NewTicket(e.name), Owner: t.config.Bindery.Server().Name, Entered: time.Now()}
 	j, err := t.jobOf(entry, strings.NewReader(""), settings)
 	if err != nil {
 		return err
@@ -198,7 +210,11 @@ func (t *turn) runErrand(ctx context.Context) error {
 	if f, ok := out.(pdfFolder); ok {
 		out = f.raw
 	}
-	return withCause(ctx, out.send(ctx, j, fixedDocument(convert.Text, t.errand.content)))
+	err = out.send(ctx, j, fixedDocument(convert.Text, e.content))
+	if err == nil && e.content == formFeed {
+		t.unejected = ""
+	}
+	return withCause(ctx, err)
 }
 
 // unlessGone drops the errors that mean an operator or another job server came first.
@@ -221,11 +237,11 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 				done <- refusal{fmt.Errorf("printing it met a bug in ncpd: %v", p)}
 			}
 		}()
-		done <- j.print(ctx, out, &t.bookmark.sent)
+		done <- t.print(ctx, j, out)
 	}()
 	ticker := time.NewTicker(stallCheck)
 	defer ticker.Stop()
-	position, moved, stalled := j.progress.position(), time.Now(), false
+	last, moved, stalled := j.progress.update(), time.Now(), false
 	for {
 		select {
 		case err := <-done:
@@ -236,9 +252,9 @@ func (t *turn) supervise(ctx context.Context, session *qms.Session, j *job, out 
 			}
 		case now := <-ticker.C:
 			signal(t.changed) // no event tells of a queue that the printer has stopped serving
-			switch latest := j.progress.position(); {
-			case latest != position || j.progress.waiting.Load():
-				position, moved = latest, now
+			switch latest := j.progress.update(); {
+			case latest != last || j.progress.waiting.Load():
+				last, moved = latest, now
 				if stalled {
 					stalled, t.failing = false, false
 					t.report(t.home, "")

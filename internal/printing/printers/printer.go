@@ -21,6 +21,16 @@ type Printer struct {
 	FormName string // in the stations' code page; may be empty
 	Feeds    []Feed
 	Notices  []Notice
+	Begun    Begun
+}
+
+// Begun is the job that a station has had a part of, so that it can go on after a restart of the server.
+type Begun struct {
+	Job      qms.JobID // 0 if there is none
+	Recipe   uint64    // a digest of the ticket and the settings, which decide the job's documents
+	Nonce    uint32    // is new each time that the job starts afresh
+	Document int       // how many are printed whole
+	MidPage  bool      // cutting the job off leaves a page to eject
 }
 
 // A Mode says how a printer chooses among jobs for different forms.
@@ -67,6 +77,11 @@ func (p *Printer) fields(c *store.Codec) {
 		store.Number(c, &n.First)
 		store.Number(c, &n.Next)
 	})
+	store.Number(c, &p.Begun.Job)
+	store.Number(c, &p.Begun.Recipe)
+	store.Number(c, &p.Begun.Nonce)
+	store.Number(c, &p.Begun.Document)
+	c.Bool(&p.Begun.MidPage)
 }
 
 func (p *Printer) clone() *Printer {

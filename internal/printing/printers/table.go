@@ -158,14 +158,17 @@ func (t *Table) setNaming(tx *store.Tx, object ncp.ObjectID, homes []ncp.ObjectI
 
 // follow runs whenever a queue's settings are stored.
 func (t *Table) follow(tx *store.Tx, q *qms.Queue, claims qms.Claims) {
-	p, exists := t.byHome.Get(tx, q.ID)
-	switch {
+	switch _, exists := t.byHome.Get(tx, q.ID); {
 	case !q.HasOutput && exists:
 		t.put(tx, q.ID, nil)
 	case q.HasOutput && !exists:
 		t.number(tx, &Printer{Home: q.ID, Mode: AnyForm, Feeds: []Feed{{q.ID, 1}}}, claims)
-	case q.HasOutput && slices.Contains(claims[:], q.ID) && (p.Number >= len(claims) || claims[p.Number] != q.ID):
-		t.number(tx, p.clone(), claims)
+	}
+	// The queue may have taken a number from another, so any claimant's lowest may have changed.
+	for _, home := range claims {
+		if p, exists := t.byHome.Get(tx, home); exists && p.Number != slices.Index(claims[:], home) {
+			t.number(tx, p.clone(), claims)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package pserver
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -79,10 +78,7 @@ func down(c *call) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range c.Printers.All() {
-		err = errors.Join(err, c.Scheduler.Stop(p, outcome))
-	}
-	return err
+	return c.Scheduler.StopAll(outcome)
 }
 
 func getPrinterStatus(c *call) error {

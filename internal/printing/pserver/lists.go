@@ -40,26 +40,34 @@ func (c *call) queue() ncp.ObjectID {
 	return o.ID
 }
 
-// listed refuses a change of what is not on a list, and the addition of what is.
-func listed(is, mustBe bool) error {
+// An edit says whether a command adds an entry to a list, or changes one.
+type edit uint8
+
+const (
+	adding edit = iota
+	changing
+)
+
+// check refuses the addition of what is on the list, and a change of what is not.
+func (e edit) check(isListed bool) error {
 	switch {
-	case is && !mustBe:
+	case e == adding && isListed:
 		return printers.ErrListed
-	case !is && mustBe:
+	case e == changing && !isListed:
 		return printers.ErrNotListed
 	}
 	return nil
 }
 
-func (c *call) setFeed(queue ncp.ObjectID, isListed bool) error {
+func (c *call) setFeed(queue ncp.ObjectID, e edit) error {
 	return c.change(func(p *printers.Printer) error {
-		err := listed(p.Serves(queue), isListed)
+		err := e.check(p.Serves(queue))
 		p.SetFeed(printers.Feed{Queue: queue, Priority: uint8(c.number("priority"))})
 		return err
 	})
 }
 
-func changePriority(c *call) error { return c.setFeed(c.queue(), true) }
+func changePriority(c *call) error { return c.setFeed(c.queue(), changing) }
 
 func addQueue(c *call) error {
 	queue := c.queue()
@@ -69,7 +77,7 @@ func addQueue(c *call) error {
 	case !c.printer.MayServe(queue, c.Bindery, c.user()):
 		return printers.ErrNotQueueServer
 	}
-	return c.setFeed(queue, false)
+	return c.setFeed(queue, adding)
 }
 
 func removeQueue(c *call) error {
@@ -106,21 +114,21 @@ func (c *call) notified() ncp.ObjectID {
 	return o.ID
 }
 
-func (c *call) setNotice(object ncp.ObjectID, isListed bool) error {
+func (c *call) setNotice(object ncp.ObjectID, e edit) error {
 	return c.change(func(p *printers.Printer) error {
-		err := listed(p.Tells(object), isListed)
+		err := e.check(p.Tells(object))
 		p.SetNotice(printers.Notice{Object: object, First: uint16(c.number("first")), Next: uint16(c.number("next"))})
 		return err
 	})
 }
 
-func changeNotice(c *call) error { return c.setNotice(c.notified(), true) }
+func changeNotice(c *call) error { return c.setNotice(c.notified(), changing) }
 
 func addNotice(c *call) error {
 	if c.notified() == 0 {
 		return printers.ErrBadParameter
 	}
-	return c.setNotice(c.notified(), false)
+	return c.setNotice(c.notified(), adding)
 }
 
 func removeNotice(c *call) error {
