@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -135,7 +134,7 @@ func forPrinters(a *app, name string, all bool, action admin.PrinterAction, o ad
 		names = nil
 		err := act(a, admin.ListPrinters, admin.None{}, func(list []admin.PrinterInfo) error {
 			for _, p := range list {
-				names = append(names, strconv.Itoa(p.Number))
+				names = append(names, admin.PrinterNumbered(p.Number))
 			}
 			return nil
 		})
@@ -144,6 +143,12 @@ func forPrinters(a *app, name string, all bool, action admin.PrinterAction, o ad
 		}
 	}
 	var err error
+	if all && action == admin.StopPrinter {
+		// All stop before any job is settled, so that none takes a job that another returns.
+		for _, name := range names {
+			err = errors.Join(err, act(a, action, admin.PrinterOrder{Printer: name}, func(admin.PrinterInfo) error { return nil }))
+		}
+	}
 	for _, name := range names {
 		err = errors.Join(err, printerArg{name}.order(a, action, o, done))
 	}

@@ -65,7 +65,21 @@ func TestAccountsMayHaveThePrintServersName(t *testing.T) {
 	s.says("No print servers", "printserver list")
 	s.run("group add NCPD")
 	s.run("queue grant LASER operator NCPD")
+	s.run("printer revoke user EVERYONE")
 	s.run("printserver add NCPD LASER")
+	s.fails("not listed", "printer revoke user EVERYONE")
 	s.says("LASER", "printserver list")
 	s.run("printserver remove NCPD")
+}
+
+func TestAQueueOfDigitsIsNotTakenForANumber(t *testing.T) {
+	s := newSite(t)
+	for _, name := range []string{"1", "LASER", "77"} {
+		s.run("queue add " + name + " --output dir:" + t.TempDir())
+	}
+	s.fails("number:1 or queue:1", "printer stop 1")
+	s.says("Printer 1, LASER", "printer stop number:1")
+	s.says("Printer 0, 1", "printer stop queue:1")
+	s.says("Printer 2, 77", "printer stop 77")
+	s.says("Printer 1, LASER", "printer start --all")
 }

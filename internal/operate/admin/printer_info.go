@@ -1,9 +1,11 @@
 package admin
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ncpd/bindery"
 	"ncpd/internal/printing"
@@ -88,19 +90,35 @@ func (a *Admin) scheduler() *printing.Scheduler {
 	return printing.New(printing.Config{Queues: a.Queues, Printers: a.Printers, Bindery: a.Bindery, Pretend: true})
 }
 
+// Either prefix says how a printer is named, for a queue whose name is digits. No queue's name has a colon.
+const (
+	byNumber = "number:"
+	byQueue  = "queue:"
+)
+
+// PrinterNumbered names the printer of a number, whatever the queues are called.
+func PrinterNumbered(number int) string { return byNumber + strconv.Itoa(number) }
+
+// PrinterOfQueue names the printer that is a queue's output, even if the queue's name is digits.
+func PrinterOfQueue(queue string) string { return byQueue + queue }
+
+// findPrinter refuses digits that are one printer's number and another's name.
 func (a *Admin) findPrinter(name string) (*printers.Printer, error) {
-	number, err := strconv.Atoi(name)
-	p, _ := a.Printers.Numbered(number)
-	if err != nil {
-		p = nil
-		if q, _, err := a.findQueue(name); err == nil {
-			p, _ = a.Printers.Of(q.ID)
-		}
+	var numbered, named *printers.Printer
+	if number, err := strconv.Atoi(strings.TrimPrefix(name, byNumber)); err == nil {
+		numbered, _ = a.Printers.Numbered(number)
 	}
-	if p == nil {
-		return nil, fmt.Errorf("there is no printer %q: `ncpd printer list` shows them, one for each queue that has an output", name)
+	queue := strings.TrimPrefix(name, byQueue)
+	if q, _, err := a.findQueue(queue); err == nil {
+		named, _ = a.Printers.Of(q.ID)
 	}
-	return p, nil
+	switch {
+	case numbered == nil && named == nil:
+		return nil, fmt.Errorf("there is no printer %q: `ncpd printer list` shows them, one for each queue that has an output", queue)
+	case numbered != nil && named != nil && numbered.Home != named.Home:
+		return nil, fmt.Errorf("%q is the number of one printer and the name of another: write %s or %s", name, byNumber+name, byQueue+name)
+	}
+	return cmp.Or(numbered, named), nil
 }
 
 func (a *Admin) describePrinter(p *printers.Printer) PrinterInfo {

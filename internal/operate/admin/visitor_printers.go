@@ -2,7 +2,6 @@ package admin
 
 import (
 	"errors"
-	"strconv"
 
 	"ncpd/bindery"
 	"ncpd/internal/printing/printers"
@@ -66,7 +65,7 @@ func (v *Visitor) ControlPrinter(action PrinterAction, o PrinterOrder) error {
 	if err != nil {
 		return err
 	}
-	o.Printer = strconv.Itoa(p.Number)
+	o.Printer = PrinterNumbered(p.Number)
 	if q, _, err := v.admin.findQueue(o.Queue); action == AddPrinterQueue && err == nil && !p.MayServe(q.ID, v.admin.Bindery, v.user.ID) {
 		return ErrForbidden
 	}

@@ -35,7 +35,7 @@ var printerModes = []printerMode{
 
 // loadPrinter knows a printer by its queue's name, since its number can change.
 func loadPrinter(v *visit) (any, error) {
-	p, err := v.Printer(v.Query("name"))
+	p, err := v.Printer(admin.PrinterOfQueue(v.Query("name")))
 	return struct {
 		admin.PrinterInfo
 		Modes []printerMode
@@ -54,7 +54,7 @@ func controlPrinter(action admin.PrinterAction, done string) command {
 			return n
 		}
 		o := admin.PrinterOrder{
-			Printer: v.Query("name"), Outcome: v.field("outcome"), Job: qms.JobID(number("job", 64)),
+			Printer: admin.PrinterOfQueue(v.Query("name")), Outcome: v.field("outcome"), Job: qms.JobID(number("job", 64)),
 			Form: uint16(number("form", 16)), FormName: v.field("form-name"), Mode: v.field("mode"),
 			Queue: v.field("queue"), Priority: uint8(number("priority", 8)),
 			First: uint16(number("first", 16)), Next: uint16(number("next", 16)),
