@@ -52,6 +52,9 @@ func (a Activity) need() string {
 
 // attend returns the messages that are due for a printer, and has Run look again when the next is. It needs s.mu.
 func (s *Scheduler) attend(p *printers.Printer, state *printerState) (due []message) {
+	if t := state.turn; t != nil && t.errand == nil && t.job == nil {
+		return nil // it is taking its job, which for a moment is neither ready nor its own
+	}
 	a := &state.alarm
 	a.stop()
 	activity := s.activity(p)

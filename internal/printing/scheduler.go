@@ -276,10 +276,11 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 		next = s.choose(p, state.bookmark.begun())
 	}
 	s.plan(state, next)
+	due = s.attend(p, state)
 	if next.job == nil && next.due.IsZero() && s.isSpent(state) {
 		delete(s.states, state.home)
 	}
-	return s.attend(p, state)
+	return due
 }
 
 // plan puts a printer in line for a turn, or sets the timer for when it may have one.
@@ -318,7 +319,7 @@ func (s *Scheduler) setWaiting(state *printerState, waits bool) {
 // isSpent reports whether an idle printer's state holds nothing that must outlast a pause, such as a stop of the queue.
 func (s *Scheduler) isSpent(state *printerState) bool {
 	switch {
-	case len(state.errands) > 0 || state.paused > 0 || state.unejected != "":
+	case len(state.errands) > 0 || state.paused > 0 || state.unejected != "" || state.alarm.need != "":
 		return false
 	case state.bookmark.begun() == 0 && state.bookmark.breaks == 0:
 		return true

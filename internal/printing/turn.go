@@ -120,6 +120,7 @@ func (t *turn) take(j *job, settings Settings) {
 	}
 	t.bookmark, j.nonce = b, b.Nonce
 	j.start(b.from, b.reached)
+	defer t.mark(t.home) // for its notices
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.job = j
