@@ -87,6 +87,7 @@ var all, byCode = index(slices.Concat(
 	connectionCalls, loginCalls, messageCalls, consoleCalls, binderyCalls, queueCalls, spoolCalls,
 	volumeCalls, directoryCalls, fileCalls, trusteeCalls, lockCalls, semaphoreCalls, accountingCalls,
 	transactionCalls, salvageCalls, quotaCalls,
+	whoHasCalls, newLockCalls,
 ))
 
 func index(rows []Call) (sorted []*Call, table [256][]*Call) {

@@ -101,18 +101,30 @@ func (d *desk) fieldsFor(code string, least int) string {
 		return zeros(2) + reply[:4] + reply[12:20]
 	}
 	switch code {
-	case "3":
+	case "3", "105":
 		return d.dir + "\x00\x00\x00" + counted("OPEN")
 	case "5", "7":
 		return d.after(3, 0, d.dir+"\x01\x00\x00"+shut, d.dir+shut)
-	case "9":
+	case "9", "107":
 		return "\x01\x00\x00" + counted(d.name)
 	case "11", "12":
 		return d.after(9, 0, "\x01\x00\x00"+counted(d.name), counted(d.name))
-	case "26":
+	case "26", "109":
 		return "\x01" + region + "\x00\x00"
 	case "28", "30":
 		return d.after(26, 0, "\x01"+region+"\x00\x00", "\x00"+region)
+	case "23/234":
+		return self[:2]
+	case "23/235", "23/241":
+		return self[:2] + zeros(2)
+	case "23/236", "23/238":
+		return d.after(26, 0, "\x01"+region+"\x00\x00", "\x00"+d.call(23, 244, d.dir+counted("OPEN"))+zeros(2))
+	case "23/237":
+		return self[:2] + d.fieldsFor("23/238", 0)
+	case "23/239":
+		return d.after(9, 0, "\x01\x00\x00"+counted(d.name), self[:2]+zeros(2))
+	case "23/240", "23/242":
+		return d.after(9, 0, "\x01\x00\x00"+counted(d.name), zeros(2)+counted(d.name))
 	case "32/0", "111/0":
 		return "\x01" + counted("OTHER")
 	case "32/1", "32/3", "32/4", "111/1", "111/3", "111/4":

@@ -49,6 +49,7 @@ func (c *conn) dispatch(handle station.Handler) {
 	c.mu.Unlock()
 	c.holdsLink.Store(true)
 	err := c.run(handle)
+	c.station.PublishTransaction()
 	c.holdsLink.Store(false)
 	c.mu.Lock()
 	c.busy = false

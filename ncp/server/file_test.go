@@ -218,7 +218,7 @@ func TestOpenFileLimitEmptiesNothing(t *testing.T) {
 	r.putFile("A", "kept")
 	s := r.login("SUPERVISOR")
 	var handle []byte
-	for range 255 {
+	for range 1000 {
 		handle = s.openPath("SYS:A", forReading)
 	}
 	s.want(ncp.ErrOutOfHandles, s.code(67, 0, 0, "SYS:A"))

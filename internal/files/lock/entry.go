@@ -47,7 +47,7 @@ type entry struct {
 	held    *claim
 	givenUp Undoing // what its station has asked, while a transaction retains it
 
-	logged   claim // its node in open.logged
+	logged   claim // its node in its logTree
 	overlaps bool  // an earlier entry there
 }
 
@@ -146,10 +146,16 @@ func (e *entry) enter() {
 		s.entries = map[entryKey]*entry{}
 	}
 	s.entries[keyOf(e.on, e.open, e.task, e.span)] = e
-	if e.count(+1); e.open != nil {
-		e.logged = claim{entry: e, ticket: s.table.ticket()}
-		e.open.logged.insert(&e.logged)
+	e.count(+1)
+	e.logged = claim{entry: e, ticket: s.table.ticket()}
+	e.logTree().insert(&e.logged)
+}
+
+func (e *entry) logTree() *claimTree {
+	if e.open != nil {
+		return &e.open.logged
 	}
+	return &e.on.logged
 }
 
 func (e *entry) count(change int) {
@@ -191,8 +197,7 @@ func (e *entry) release() {
 func (e *entry) clear() {
 	e.release()
 	delete(e.station.entries, keyOf(e.on, e.open, e.task, e.span))
-	if e.count(-1); e.open != nil {
-		e.open.logged.remove(&e.logged)
-	}
+	e.count(-1)
+	e.logTree().remove(&e.logged)
 	e.station.table.letGo(e.on)
 }

@@ -54,6 +54,8 @@ type Opening struct {
 // An Open is one handle of a file. Record locks belong to it.
 type Open struct {
 	station    *Station
+	task       uint8
+	ticket     uint64
 	file, path *resource
 	access     Access
 	denied     Access
@@ -93,6 +95,11 @@ func (s *Station) Open(opening Opening) (*Open, error) {
 		t.opens = map[*Open]struct{}{}
 	}
 	t.opens[o] = struct{}{}
+	if s.opens == nil {
+		s.opens = map[*Open]struct{}{}
+	}
+	s.opens[o] = struct{}{}
+	o.ticket = t.ticket()
 	return o, nil
 }
 
@@ -157,6 +164,7 @@ func (o *Open) Close() {
 		t.letGo(r)
 	}
 	delete(t.opens, o)
+	delete(o.station.opens, o)
 }
 
 // BeginTransfer refuses a read or a write that somebody else's lock forbids.

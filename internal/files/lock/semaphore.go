@@ -14,13 +14,15 @@ const maxSemaphoreName = 127
 type semaphore struct {
 	name    string
 	free    int
-	opens   int
+	opens   map[*semaphoreHandle]struct{}
 	waiting []*Wait
 }
 
 type semaphoreHandle struct {
 	*semaphore
-	task uint8
+	station *Station
+	task    uint8
+	ticket  uint64
 }
 
 func (sem *semaphore) withdraw(w *Wait) {
@@ -45,17 +47,18 @@ func (s *Station) OpenSemaphore(task uint8, name string, value uint8) (handle ui
 		t.semaphores = map[string]*semaphore{}
 	}
 	if s.semaphores == nil {
-		s.semaphores = map[uint32]semaphoreHandle{}
+		s.semaphores = map[uint32]*semaphoreHandle{}
 	}
 	sem := t.semaphores[name]
 	if sem == nil {
-		sem = &semaphore{name: name, free: int(value)}
+		sem = &semaphore{name: name, free: int(value), opens: map[*semaphoreHandle]struct{}{}}
 		t.semaphores[name] = sem
 	}
-	sem.opens++
+	opened := &semaphoreHandle{sem, s, task, t.ticket()}
+	sem.opens[opened] = struct{}{}
 	s.lastHandle++
-	s.semaphores[s.lastHandle] = semaphoreHandle{sem, task}
-	return s.lastHandle, sem.opens, nil
+	s.semaphores[s.lastHandle] = opened
+	return s.lastHandle, len(sem.opens), nil
 }
 
 func (s *Station) withSemaphore(handle uint32, f func(*semaphore) error) error {
@@ -72,7 +75,7 @@ func (s *Station) withSemaphore(handle uint32, f func(*semaphore) error) error {
 // often the semaphore is open.
 func (s *Station) ExamineSemaphore(handle uint32) (value, opens int, err error) {
 	err = s.withSemaphore(handle, func(sem *semaphore) error {
-		value, opens = sem.free-len(sem.waiting), sem.opens
+		value, opens = sem.free-len(sem.waiting), len(sem.opens)
 		return nil
 	})
 	return value, opens, err
@@ -121,9 +124,11 @@ func (s *Station) CloseSemaphore(handle uint32) error {
 }
 
 func (s *Station) closeSemaphore(handle uint32) {
-	sem := s.semaphores[handle]
+	opened := s.semaphores[handle]
+	sem := opened.semaphore
 	delete(s.semaphores, handle)
-	if sem.opens--; sem.opens == 0 {
+	delete(sem.opens, opened)
+	if len(sem.opens) == 0 {
 		delete(s.table.semaphores, sem.name)
 	}
 }

@@ -58,6 +58,7 @@ type resource struct {
 	users        int
 	opens        map[*Open]struct{}
 	held, wanted claimTree
+	logged       claimTree // the entries on a name; those on a file are with its handles
 
 	// transfers is read-held for each read and write, from its check to its end.
 	transfers sync.RWMutex
@@ -91,9 +92,10 @@ func (t *Table) ticket() uint64 {
 type Station struct {
 	table       *Table
 	connection  uint16
+	opens       map[*Open]struct{}
 	entries     map[entryKey]*entry
 	overlapping int
-	semaphores  map[uint32]semaphoreHandle
+	semaphores  map[uint32]*semaphoreHandle
 	lastHandle  uint32
 	tracked     [WholeFile + 1]int  // how many locks of each kind count for transactions
 	retained    map[*entry]struct{} // nil unless a transaction keeps locks

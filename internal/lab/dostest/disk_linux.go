@@ -48,6 +48,8 @@ type Config struct {
 	Requester []string
 	// Country is DOS's country and code page, such as "007,866". It is the USA and 437 if empty.
 	Country string
+	// Slow makes QEMU's PC run some eight million instructions a second. Programs in Borland Pascal crash on a faster one.
+	Slow bool
 
 	drivers []string // loaded before the shell, in place of the ODI stack
 }

@@ -92,6 +92,9 @@ func boot(clients, work string, cfg Config) (*Machine, error) {
 		"-netdev", cfg.Netdev+",id=lan",
 		"-device", fmt.Sprintf("ne2k_isa,netdev=lan,iobase=0x%s,irq=%s,mac=%s", cardPort, cardIRQ, m.Node),
 		"-serial", "file:com1", "-chardev", "socket,id=com2,fd=3", "-serial", "chardev:com2", "-parallel", "file:lpt1", "-monitor", "stdio")
+	if cfg.Slow {
+		m.emulator.Args = append(m.emulator.Args, "-icount", "shift=7")
+	}
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC|syscall.SOCK_NONBLOCK, 0)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 // How many files one station may have open.
 const (
-	maxOpenFiles        = 255
+	maxOpenFiles        = 1000
 	maxFilesBeforeLogin = 16
 )
 
@@ -118,6 +118,7 @@ func (c *Call) Open(open Opener) (number uint32, info volume.Info, err error) {
 		c.Server.files.giveBack(f)
 		return 0, info, err
 	}
+	f.File.Share().SetTask(c.Task)
 	return c.Files.add(f), info, nil
 }
 

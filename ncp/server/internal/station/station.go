@@ -50,9 +50,10 @@ type Station struct {
 	Attached   time.Time
 
 	// Other stations may use these.
-	Mailbox Mailbox
-	Refused atomic.Pointer[Refusal] // nil unless the last login failed
-	login   atomic.Pointer[Login]
+	Mailbox     Mailbox
+	Refused     atomic.Pointer[Refusal] // nil unless the last login failed
+	login       atomic.Pointer[Login]
+	transaction atomic.Uint32 // see [Station.Transaction]
 
 	// These belong to the running call.
 	Key      *password.Key
@@ -62,6 +63,7 @@ type Station struct {
 	Queues   *qms.Session
 	Borrowed BorrowedRights
 	Spool    Spool
+	Listing  Listing
 	JobTypes []uint16 // reused, so that polling a queue allocates nothing
 
 	detach func() // Connection.Detach, bound once
@@ -189,6 +191,7 @@ func (s *Station) release() {
 	s.releaseHolds(s.login.Swap(nil))
 	s.Mailbox.clear()
 	s.Borrowed = BorrowedRights{}
+	s.Listing = Listing{}
 	s.startSession(0)
 }
 
