@@ -8,7 +8,7 @@ export NCPD_RECORD
 trap 'rm -rf "$NCPD_RECORD"' EXIT
 
 go test -count=1 ../internal/lab/realclients \
-	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NOVLIBPrintServerForTheRecord|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
+	-run '^Test(WorkingDay|FileCommands|ShellsOwnLockCalls|RandomCallsForTheRecord|NOVLIBCreatesAQueue|NOVLIBPrintServerForTheRecord|WhoHas|Monitor|NcpfsPrints|NcpfsChangesPasswords|NcpfsOverIP)$'
 
 keep() { cp "$NCPD_RECORD/$1.pcap" "${2:-$1}.pcap"; }
 keep netx
@@ -21,6 +21,8 @@ keep TestFileCommands-NETX netx-files
 keep TestShellsOwnLockCalls-NETX netx-locks
 keep TestRandomCallsForTheRecord-NETX netx-random
 keep TestRandomCallsForTheRecord-VLM vlm-random
+keep TestWhoHas-NETX netx-who-has
+keep TestMonitor-VLM vlm-monitor
 keep TestNcpfsChangesPasswords ncpfs-passwords
 keep TestNcpfsOverIP-UDP ncpfs-udp
 keep TestNcpfsOverIP-TCP ncpfs-tcp

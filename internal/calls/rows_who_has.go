@@ -2,7 +2,7 @@ package calls
 
 var (
 	askedStation = little("connection", 2).as(Connection)
-	askedFile    = group(big("fork", 1), volume, little("entry", 4))
+	askedFile    = group(big("fork", 1), volume, entryNumber)
 	firstListed  = little("first", 2)
 	nextListed   = little("next", 2)
 	listedCount  = count(little("count", 2))
@@ -12,6 +12,7 @@ var (
 	fileUse      = group(holdingTask, lockType, hex("access", 1), hex("lock_flag", 1))
 	lockedRange  = group(little("start", 4), little("end", 4))
 	semaphoreUse = group(little("opens", 2), little("value", 2))
+	parentNumber = halves(little("parent_position", 2), handedOut(entrySearch.named("parent_search")))
 
 	newTimeout = little("timeout", 2).as(Timeout)
 )
@@ -20,7 +21,7 @@ var whoHasCalls = []Call{
 	{Code: Code{23, 234}, Name: "Get connection's tasks", Who: consoleOperator,
 		Request: Layout{askedStation}, Reply: Layout{big("waiting", 1), count(big("count", 1)), list(holdingTask, big("state", 1))}},
 	{Code: Code{23, 235}, Name: "Get connection's open files", Who: consoleOperator, Request: Layout{askedStation, firstListed}, Reply: Layout{
-		nextListed, listedCount, list(fileUse, volume, little("parent", 4), little("entry", 4), big("fork", 1), big("name_space", 1), text("name")),
+		nextListed, listedCount, list(fileUse, volume, parentNumber, newEntryNumber, big("fork", 1), big("name_space", 1), text("name")),
 	}},
 	{Code: Code{23, 236}, Name: "Get connections using a file", Who: consoleOperator, Request: Layout{askedFile, firstListed}, Reply: Layout{
 		nextListed, little("uses", 2), little("opens", 2), little("reading", 2), little("writing", 2), little("denying_read", 2),

@@ -69,17 +69,27 @@ func (o *Open) SetTask(task uint8) {
 }
 
 // collect runs fill while it holds the table. add reports true once the list is full.
+// Growing a long list takes longer than filling it, so that is done between tries.
 func collect[T interface{ age() uint64 }](t *Table, fill func(add func(T) bool)) []T {
-	var list []T
-	func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		fill(func(item T) bool {
-			list = append(list, item)
-			return len(list) >= MaxListed
+	const firstRoom, growth = 16, 16
+	for room := firstRoom; ; room = min(room*growth, MaxListed) {
+		list := make([]T, 0, room)
+		t.locked(func() {
+			fill(func(item T) bool {
+				list = append(list, item)
+				return len(list) == room
+			})
 		})
-	}()
-	return oldestFirst(list)
+		if len(list) < room || room == MaxListed {
+			return oldestFirst(list)
+		}
+	}
+}
+
+func (t *Table) locked(f func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f()
 }
 
 // each calls f for every entry in a tree, even one of no length, until f reports true.

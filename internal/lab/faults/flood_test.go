@@ -128,7 +128,7 @@ var floods = []struct {
 			return err
 		})
 	}},
-	{"handles", 2 * mib, 0, kib, func(f flooded) {
+	{"handles", mib, 0, kib, func(f flooded) {
 		f.untilRefused(1000, ncp.ErrOutOfHandles, func(int) error { return openForReading(f, f.conn, "SYS:LOGIN/README") })
 		f.untilRefused(254, ncp.ErrOutOfDirHandles, func(int) error { return f.call(22, 18, 0, 0, "SYS:LOGIN") })
 	}},

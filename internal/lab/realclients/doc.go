@@ -11,12 +11,15 @@
 //	programs/NOVDIR.EXE  calls its directory, file, volume and trustee functions
 //	programs/LEDGER.EXE  a multi-user ledger, with indexes and memos
 //	programs/CUST.EXE    edits and packs a table of 3,000 customers
+//	programs/NOVWHO.EXE  asks with NOVLIB who has a file, a record or a semaphore; built as NOVALL is
+//	programs/WHOHAS.EXE  Wolfgang Schreiber's WHOHAS 1.1a
+//	programs/MONITOR.EXE his MONITOR, of June 1995
 //	ncpfs/bin/           the tools of ncpfs 2.2.6
 //	ncpfs/run            `run TOOL ARG...` runs a tool of ncpfs 2.2.6 over IPX in Ethernet II,
 //	                     on the interface IPXSHIM_IF, whose network is IPXSHIM_NET;
 //	                     IPXSHIM_STATE names a scratch file that the tools share
 //
-// The five Clipper programs are ours, and their sources are in testdata/clipper.
+// The Clipper programs are ours, and their sources are in testdata/clipper.
 // Each source is compiled by CA-Clipper 5.2e with the switch /n. LEDGER and CUST
 // need only Clipper's own libraries and its linker, RTLink. NEWQ, NOVALL and
 // NOVDIR include NOVLIB.CH from the demonstration version of NOVLIB 2.1. Each is

@@ -51,7 +51,13 @@ func TestWhoHas(t *testing.T) {
 		}})
 		out := o.wait(m, "DONE")
 		m.Stop()
-		o.Log(out)
+		o.shows(out, "In Use: 2", "Connection: 1 xx----- -x-- -- (ALICE) [1000000003-1000000004] Connection: 2 xx----- -x-- -- (BOB) [1000000005-1000000006]",
+			"In Use: 1", "Deny write: 1", "Connection: 2 x--x--- ---x -- (BOB)")
+		// NOVLIB leaves each name's length in a path, where a backslash belongs.
+		const stock, notes = "SYS:\x06PUBLIC\x09STOCK.DBF", "SYS:\x06PUBLIC\x09NOTES.TXT"
+		o.shows(out, "user 1=1 user 2=2 user 3=-1 idle=-1", "files of 1="+stock+" files of 2="+stock+" "+notes,
+			"record 2=0 record 3=1 record 4=0 record 5=2 record 6=0 record 139=2", "seats=2 first seat=1 second seat=2",
+			"semaphores of 1=1 semaphores of 2=2 first name=SEATS second name=PRINTER third name= task=1")
 	})
 }
 
@@ -60,10 +66,13 @@ func TestMonitor(t *testing.T) {
 		seatClerks(o)
 		m := o.boot(dostest.Config{Shell: shell, Slow: true, Batch: []string{loginSupervisor, "MONITOR"}})
 		var screen string
-		defer func() { o.Log(screen) }()
-		o.await("MONITOR to show the files", func() bool {
-			screen, _ = m.Screen()
-			return strings.Contains(screen, "NOTES")
+		o.await("MONITOR to show the stations", func() bool {
+			var err error
+			screen, err = m.Screen()
+			o.check(err)
+			return strings.Contains(screen, "3 SUPERVISOR")
 		})
+		m.Stop()
+		o.shows(screen, "1 ALICE STOCK.DBF 2 BOB STOCK.DBF NOTES.TXT 3 SUPERVISOR")
 	})
 }
