@@ -28,11 +28,13 @@ func (s *testStation) openLong(mode int, attributes le32, names ...string) ([]by
 
 func TestOpenOrCreateInEveryMode(t *testing.T) {
 	r := newRig(t)
+	for mode := range 12 {
+		r.putFile(fmt.Sprint("PUBLIC/Old file ", mode), "abc")
+	}
 	s := r.login("SUPERVISOR")
 	for mode, want := range map[int]string{
 		0: "FF FF", 1: "FF opened 3", 2: "FF replaced 0", 3: "FF replaced 0", 8: "created 0 FF", 9: "created 0 opened 3", 10: "created 0 replaced 0", 11: "created 0 replaced 0",
 	} {
-		r.putFile(fmt.Sprint("PUBLIC/Old file ", mode), "abc")
 		var got []string
 		for _, name := range []string{"New file ", "OLD FILE "} {
 			if reply, code := s.openLong(mode, 0, fmt.Sprint(name, mode)); code != 0 {
