@@ -48,7 +48,7 @@ func (o *office) inLinux(script string) string {
 	root, initrd := filepath.Join(work, "root"), filepath.Join(work, "initrd")
 	o.check(os.CopyFS(root, os.DirFS(filepath.Join(linux, "root"))))
 	o.check(os.WriteFile(filepath.Join(root, "init"), fmt.Appendf(nil, linuxInit, script), 0o755))
-	ctx, cancel := context.WithTimeout(o.Context(), 5*patience)
+	ctx, cancel := context.WithTimeout(o.Context(), 2*patience)
 	defer cancel()
 	run := func(words ...string) string {
 		out, err := exec.CommandContext(ctx, words[0], words[1:]...).CombinedOutput()
@@ -59,7 +59,7 @@ func (o *office) inLinux(script string) string {
 	}
 	run("env", "CGO_ENABLED=0", "GOARCH=amd64", "go", "build", "-o", filepath.Join(root, "bin", "twins"), "ncpd/internal/lab/twins")
 	run("sh", "-c", `cd "$1" && find . | cpio -o -H newc >"$2"`, "sh", root, initrd)
-	out := run("qemu-system-x86_64", "-machine", "accel=kvm:tcg", "-m", "512", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot",
+	out := run("qemu-system-x86_64", "-m", "512", "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot",
 		"-kernel", filepath.Join(linux, "vmlinuz"), "-initrd", initrd, "-append", "console=ttyS0 quiet panic=-1",
 		"-netdev", "tap,id=lan,ifname=tap0,script=no,downscript=no", "-device", "e1000,netdev=lan,romfile=")
 	if !strings.Contains(out, "LINUX-DONE") {

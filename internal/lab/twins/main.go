@@ -73,10 +73,10 @@ func nextStep(random *rand.Rand) (string, step) {
 	case 9:
 		return "make " + dir, do(func(top string) error { return os.Mkdir(filepath.Join(top, dir), 0o755) })
 	case 10:
-		if at%4 == 0 {
+		to := folders[2+random.IntN(len(folders)-2)]
+		if strings.HasPrefix(to, dir) { // ncpfs hangs at a move of a folder into itself
 			return "remove all of " + dir, do(func(top string) error { return os.RemoveAll(filepath.Join(top, dir)) })
 		}
-		to := folders[2+random.IntN(len(folders)-2)]
 		return "move " + dir + " to " + to, do(func(top string) error { return os.Rename(filepath.Join(top, dir), filepath.Join(top, to)) })
 	case 11:
 		return "date " + name, func(top string) (string, error) {
