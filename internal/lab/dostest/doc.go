@@ -13,6 +13,8 @@
 //	vlm/        VLM.EXE and its *.VLM modules
 //	programs/   DOS programs that tests run, such as NET.EXE from mars_nwe;
 //	            for DOSBox also DBIPX.COM, the resident helper that docs/emulators.md describes
+//	linux/      optional: vmlinuz for x86-64, and in root/ a static bin/busybox, bin/ncpmount with its
+//	            libraries, and the modules e1000.ko, nls_cp437.ko, nls_utf8.ko and ncpfs.ko
 //	dosbox-x    optional: a program that runs DOSBox-X
 //
 // Each machine gets its own copy of the disk, with odi/, its shell's folder and
