@@ -111,3 +111,39 @@ func TestDeletingByALongPatternSparesAliases(t *testing.T) {
 	s.must(87, 17, long, 0, erased[:4], erased[12:20], "Paper again.tex")
 	equal(t, "its name", s.must(87, 6, long, long, anyEntry, everyField, inPublic("PAPER AGAIN.TEX"))[nameAt+1:], []byte("Paper again.tex"))
 }
+
+// BenchmarkOldCallsAndFunction87 times the server alone. On a cable, each call costs a round trip besides.
+func BenchmarkOldCallsAndFunction87(b *testing.B) {
+	r := newRig(b)
+	for i := range 200 {
+		r.putFile(fmt.Sprintf("PUBLIC/D/%d.TXT", i), "text")
+	}
+	s := r.login("SUPERVISOR")
+	handle, base := s.must(22, 18, 0, 0, "SYS:PUBLIC/D")[0], s.must(87, 22, long, 0, le16(0), inPublic("D"))[:4]
+	for _, work := range []struct {
+		name string
+		do   func()
+	}{
+		{"open by 76", func() { s.must(66, 0, s.must(76, handle, 6, 1, "7.TXT")[:6]) }},
+		{"open by 87.1", func() {
+			s.must(66, 0, le16(0), s.must(87, 1, long, 1, le16(6), everyField, le32(0), le16(1), 0, base, 1, 1, "7.txt")[:4])
+		}},
+		{"list by 63", func() {
+			search := s.must(62, handle, "")
+			for at, code := search[3:5], ncp.Code(0); code == 0; {
+				at, code = s.call(63, search[:3], at[:2], 0, "*")
+			}
+		}},
+		{"list by 87.20", func() {
+			for reply := append(s.must(87, 2, long, 0, 0, base, 1, 0), 1); reply[9] != 0; {
+				reply = s.must(87, 20, long, 0, anyEntry, everyField, le16(999), reply[:9], "\xFF*")
+			}
+		}},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			for b.Loop() {
+				work.do()
+			}
+		})
+	}
+}
