@@ -182,7 +182,7 @@ func (b *bank) loseStations(conns []*client.Conn) {
 	}
 	operator, _ := b.supervisor()
 	for _, conn := range conns {
-		_, err := call(b, operator, 23, 210, int(conn.Number()))
+		_, err := call(b, operator, 23, 210, conn.Number())
 		if codeOf(err) != ncp.ErrBadStation {
 			check(b, err)
 		}

@@ -222,7 +222,7 @@ func (space nameSpace) putInformation(c *station.Call, info volume.Info, number 
 	c.Out.U32LE(uint32(number)) // which is the same in both name spaces
 	c.Out.U32LE(uint32(number))
 	c.Out.U32LE(uint32(volumeNumber))
-	c.Out.Zeros(3 * 4) // of extended attributes
+	c.Out.Zeros(3 * 4)                 // of extended attributes
 	c.Out.U32LE(uint32(longNameSpace)) // in which it was made; Linux would show a DOS file's name in lower case
 	if wanted&wantsName == 0 {
 		return
