@@ -62,5 +62,5 @@ func TestADOSAccentIsNamedAsTheCause(t *testing.T) {
 
 func TestATypedAccentMayFollowItsLetter(t *testing.T) {
 	s := newTrusteeSite(t, "café")
-	s.says("at SYS:CAFÉ", "trustee grant SYS:cafe\u0301 alice R")
+	s.says("at SYS:café", "trustee grant SYS:cafe\u0301 alice R")
 }

@@ -26,10 +26,10 @@ func TestRightsAndPathsAsPeopleTypeThem(t *testing.T) {
 		"RF": "[RF]", "f r": "[RF]", "R,F": "[RF]", "[RWCEMF]": "[RWCEMF]", "[ R    F ]": "[RF]", "[-R----F-]": "[RF]",
 		"all": "[RWCEMFA]", "S ALL": "[SRWCEMFA]", "N": "[]", "[]": "[]",
 	} {
-		s.says("ALICE is assigned "+want+` at SYS:APPS\CAFÉ`, `trustee grant sys:apps\café alice `+typed)
+		s.says("ALICE is assigned "+want+` at SYS:apps\café`, `trustee grant sys:apps\café alice `+typed)
 	}
-	s.says(`at SYS:APPS`+"\n", `trustee grant NCPD/SYS:\Apps\ alice R`)
-	s.says(`at SYS:QU~`, "trustee grant", "sys:quarterly reports", "alice", "R")
+	s.says(`at SYS:apps`+"\n", `trustee grant NCPD/SYS:\Apps\ alice R`)
+	s.says(`at SYS:Quarterly reports`, "trustee grant", "sys:quarterly reports", "alice", "R")
 	for words, want := range map[string]string{
 		"sys:apps alice read": "use letters of SRWCEMFA", "sys:apps alice erase": "use letters of SRWCEMFA",
 		"apps alice R": "start with the volume", "vol1:apps alice R": "one of SYS:", "sys:app* alice R": "there is no SYS:APP*",

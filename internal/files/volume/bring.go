@@ -99,14 +99,14 @@ func (d directory) entryFor(host string, archived *branch) entry {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	a := d.path.v.alphabet
-	if slot, taken := d.byName[a.encode(host)]; taken && strings.EqualFold(d.slots[slot].host, host) {
-		if exact := slices.IndexFunc(d.slots, func(e entry) bool { return e.host == host }); d.slots[slot].host != host && exact >= 0 {
+	slot, taken := d.byName[a.encode(host)]
+	if !taken || d.slots[slot].host != host {
+		if exact := slices.IndexFunc(d.slots, func(e entry) bool { return e.host == host }); exact >= 0 {
 			return d.slots[exact]
 		}
-		return d.slots[slot]
 	}
-	if at := slices.IndexFunc(d.slots, func(e entry) bool { return e.host == host }); at >= 0 {
-		return d.slots[at]
+	if taken && strings.EqualFold(d.slots[slot].host, host) {
+		return d.slots[slot]
 	}
 	if archived != nil && legalName(archived.name) && !d.holds(archived.name) {
 		return entry{name: archived.name, host: host}

@@ -150,6 +150,9 @@ func (u User) rename(n node, target directory, name string) error {
 		return v.refusal(n.respell(u.spelling), ncp.ErrNoRenameRights)
 	}
 	as := entry{name: name, host: n.hostAfterMove(target, name, u.spelling)}
+	if !n.fitsAt(target.folder.hostPath(as.host)) {
+		return ncp.ErrBadPath
+	}
 	// The host's rename replaces silently, so the listing's word is not enough.
 	_, err := target.folder.describe(as.host)
 	if _, taken := target.find(name); taken || err == nil {

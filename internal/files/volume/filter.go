@@ -1,6 +1,9 @@
 package volume
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // AnyKind, in function 87's search attributes, asks for both files and directories.
 const AnyKind Attributes = 0x8000
@@ -27,6 +30,15 @@ const (
 func (p Path) IsPattern() bool {
 	_, name := p.split()
 	return isPattern(name)
+}
+
+// Literal returns p, or the file whose name p's pattern spells: under code page 866, Д*.TXT is also Дк.TXT.
+func (u User) Literal(p Path) Path {
+	dir, name := p.split()
+	if spelled := dir.child(p.v.alphabet.foldText(name)); isPattern(name) && !spelled.IsPattern() && u.sees(spelled) && spelled.Exists() {
+		return spelled
+	}
+	return p
 }
 
 // Filter returns that for p's last name.
@@ -84,6 +96,9 @@ func longMatches(pattern, name string) bool {
 	reached := make([]bool, len(name)+1)
 	reached[0] = true
 	for _, b := range []byte(pattern) {
+		if !slices.Contains(reached, true) {
+			return false
+		}
 		if b == '*' {
 			for i := range len(name) {
 				reached[i+1] = reached[i+1] || reached[i]
@@ -108,6 +123,9 @@ func (u User) List(f Filter, search Attributes, after uint32, visit func(info In
 	dir, err := u.enter(f.dir)
 	if err != nil {
 		return err
+	}
+	if f.long != "" {
+		u.beforeWait() // it may have to try every name
 	}
 	f.dir.v.listings.keepForSearch(dir.listing)
 	if after == BeforeFirst {

@@ -22,7 +22,12 @@ func (d directory) add(name string, by User, create hostChange) (node, error) {
 	if err := v.records.clear(d.path.child(name)); err != nil {
 		return node{}, err
 	}
-	e, err := d.addEntry(name, d.hostFor(name, by.spelling), create)
+	e, err := d.addEntry(name, d.hostFor(name, by.spelling), func(in *openFolder, host string) error {
+		if !d.hasRoomForLong(entry{name: name, host: host}) { // another station has just made it, in other letters and so with another alias
+			return ncp.ErrFailure
+		}
+		return create(in, host)
+	})
 	if err != nil {
 		return node{}, err
 	}

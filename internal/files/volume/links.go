@@ -41,8 +41,11 @@ func (n node) whereItLies() (Path, string) {
 	}
 	p, host := n.path.Top(), n.path.v.resolved(n.hostPath())
 	for step := range strings.SplitSeq(host, "/") {
-		name, _ := p.typedName(step) // an exact name is never ambiguous
-		p = p.child(name)
+		dir, err := p.walk()
+		if err != nil {
+			return n.path, host // the host has just moved it
+		}
+		p = p.child(dir.entryFor(step, nil).name)
 	}
 	return p, host
 }

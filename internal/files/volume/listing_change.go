@@ -50,6 +50,9 @@ func (d directory) addEntry(name, host string, create hostChange) (e entry, err 
 	if err := d.hasRoomFor(name); err != nil {
 		return e, err
 	}
+	if len(d.folder.host)+1+len(host) > maxHostPath {
+		return e, ncp.ErrBadPath
+	}
 	d.sweep()
 	err = d.alter(func() error {
 		err := d.path.v.withRoom(func() error { return d.folder.reach(host, false, create) })

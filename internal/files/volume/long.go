@@ -3,6 +3,7 @@ package volume
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 
 const (
 	maxHostName = 255 // bytes
+	// maxHostPath leaves room in Linux's 4,096 bytes for the volume's own path. A backup could not read what lay deeper.
+	maxHostPath = 3000
 	notInLong   = "\"*/:<>?\\|"
 )
 
@@ -110,14 +113,14 @@ func (l *listing) findLong(long string) (entry, bool) {
 	return found, ok
 }
 
-// LongChild returns the path of a long name in the directory p, whatever the rights. If there is no such
+// LongChild returns the path of a long name in the directory p. If there is no such
 // file, it has the DOS name that a new one would get. A call that makes it needs spelling: see [User.Spelling].
-func (p Path) LongChild(long string) (child Path, spelling string, err error) {
+func (u User) LongChild(p Path, long string) (child Path, spelling string, err error) {
 	a := p.v.alphabet
 	if spelling = a.page.Decode(long); !legalLong(long) || len(spelling) > maxHostName || isOwnName(strings.ToLower(spelling)) {
 		return Path{}, "", ncp.ErrBadFileName
 	}
-	dir, err := p.walk()
+	dir, err := u.enter(p)
 	if err != nil {
 		return Path{}, "", err
 	}
@@ -153,15 +156,12 @@ func (l *listing) remember(e entry) {
 // hostFor returns the host's name for a new entry. A DOS program saves by putting a
 // new file in the old one's place, so a DOS name that has just been freed keeps its long name.
 func (d directory) hostFor(name, spelling string) string {
-	if spelling != "" {
-		return spelling
-	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if at := slices.IndexFunc(d.former, func(e entry) bool { return e.name == name }); at >= 0 && d.hasRoomForLong(d.former[at]) {
+	if at := slices.IndexFunc(d.former, func(e entry) bool { return e.name == name }); at >= 0 && d.keepsHost(d.former[at], spelling) {
 		return d.former[at].host
 	}
-	return d.path.v.alphabet.page.Decode(name)
+	return cmp.Or(spelling, d.path.v.alphabet.page.Decode(name))
 }
 
 // hasRoomForLong needs l.mu.
@@ -169,10 +169,20 @@ func (l *listing) hasRoomForLong(e entry) bool {
 	return len(l.aliased[l.path.v.alphabet.foldedLong(e)]) == 0
 }
 
+// keepsHost reports whether an entry of another time or folder can have its host's name here. It needs l.mu.
+func (l *listing) keepsHost(e entry, spelling string) bool {
+	return !l.path.v.alphabet.respells(e, spelling) && l.hasRoomForLong(e)
+}
+
+// respells reports whether a station means another name than it was shown.
+func (a *alphabet) respells(e entry, spelling string) bool {
+	return spelling != "" && spelling != a.page.Decode(a.longName(e))
+}
+
 // hostAfterMove keeps the long name of what keeps its DOS name.
 func (n node) hostAfterMove(to directory, name, spelling string) string {
 	to.mu.Lock()
-	keeps := spelling == "" && name == n.name && to.hasRoomForLong(n.entry)
+	keeps := name == n.name && to.keepsHost(n.entry, spelling)
 	to.mu.Unlock()
 	if keeps {
 		return n.host
@@ -180,10 +190,27 @@ func (n node) hostAfterMove(to directory, name, spelling string) string {
 	return to.hostFor(name, spelling)
 }
 
+// fitsAt reports whether n, and all below it, would be within maxHostPath at another path on the host.
+func (n node) fitsAt(host string) bool {
+	growth := len(host) - len(n.hostPath())
+	if growth <= 0 || !n.own.IsDir() {
+		return growth <= 0 || len(host) <= maxHostPath
+	}
+	fits := true
+	_ = fs.WalkDir(n.path.v.root.FS(), n.hostPath(), func(below string, _ fs.DirEntry, _ error) error { // what it cannot read, no station has made
+		fits = fits && len(below)+growth <= maxHostPath
+		return nil
+	})
+	return fits
+}
+
 // respell changes only the host's name. The record follows, as if the host had done it.
 func (n node) respell(host string) error {
-	if host == n.host {
+	if !n.path.v.alphabet.respells(n.entry, host) {
 		return nil
+	}
+	if !n.fitsAt(n.in.folder.hostPath(host)) {
+		return ncp.ErrBadPath
 	}
 	if other, err := n.in.folder.describe(host); err == nil && !other.Is(n.own) {
 		return ncp.ErrAllNamesExist
@@ -219,34 +246,44 @@ func (s *Set) InDOS(typed string) (string, error) {
 	return dos, err
 }
 
-// typedName returns the DOS name of what a typed name means in p, or "".
+// typedName returns the DOS name of what a typed name means in p, or "". What the host has removed
+// can be named too, since it may still have trustees.
 func (p Path) typedName(typed string) (string, error) {
-	hosts := p.v.records.namesGiven(p) // which has those that are missing, too
+	var present, known []entry
 	if dir, err := p.walk(); err == nil {
 		dir.mu.Lock()
-		for _, e := range dir.slots {
-			hosts[e.host] = e.name
-		}
+		present = slices.Clone(dir.slots)
 		dir.mu.Unlock()
 	}
-	if name := hosts[typed]; name != "" {
-		return name, nil
+	for host, name := range p.v.records.namesGiven(p) {
+		known = append(known, entry{name: name, host: host})
+		if host == typed && p.v.records.any(p.child(name), record.restricts) {
+			present = append(present, entry{name: name, host: host})
+		}
+	}
+	if name, err := p.pickTyped(present, typed); name != "" || err != nil {
+		return name, err
+	}
+	return p.pickTyped(known, typed)
+}
+
+func (p Path) pickTyped(entries []entry, typed string) (string, error) {
+	if at := slices.IndexFunc(entries, func(e entry) bool { return e.host == typed }); at >= 0 {
+		return entries[at].name, nil
 	}
 	typed = norm.NFC.String(typed)
+	var found string
 	var alike []string
-	for host, name := range hosts {
-		if p.v.alphabet.page.Decode(name) == typed {
-			return name, nil
+	for _, e := range entries {
+		if p.v.alphabet.page.Decode(e.name) == typed {
+			return e.name, nil
 		}
-		if strings.EqualFold(norm.NFC.String(host), typed) {
-			alike = append(alike, host)
+		if strings.EqualFold(norm.NFC.String(e.host), typed) {
+			found, alike = e.name, append(alike, e.host)
 		}
 	}
-	switch slices.Sort(alike); len(alike) {
-	case 0:
-		return "", nil
-	case 1:
-		return hosts[alike[0]], nil
+	if slices.Sort(alike); len(alike) > 1 {
+		return "", fmt.Errorf("%s in %s can mean any of %q: type it exactly as one of those", typed, p.Spelled(), alike)
 	}
-	return "", fmt.Errorf("%s in %s can mean any of %q: type it exactly as one of those", typed, p.Spelled(), alike)
+	return found, nil
 }

@@ -12,7 +12,7 @@ import (
 // long returns the path of a long name in a directory, and a supervisor who would make it so.
 func (f *fixture) long(dir, name string) (Path, User) {
 	f.Helper()
-	p, spelling, err := f.at(dir).LongChild(name)
+	p, spelling, err := supervisor.LongChild(f.at(dir), name)
 	f.ok(err)
 	return p, supervisor.Spelling(spelling)
 }
@@ -53,7 +53,7 @@ func TestLongNamesKeepTheirCaseAndMatchWithoutIt(t *testing.T) {
 func TestNoLongNameLeadsAstray(t *testing.T) {
 	f := newFixture(t, "D/A")
 	for _, name := range []string{"", ".", "..", "...", "../x", `..\x`, "a/b", "SYS:x", "a\x00b", "a\nb", "*", MarkFile, ".NCPD-Erased", strings.Repeat("\x82", 200)} {
-		_, _, err := f.at("").LongChild(name)
+		_, _, err := supervisor.LongChild(f.at(""), name)
 		f.is(err, ncp.ErrBadFileName)
 	}
 }
@@ -121,4 +121,45 @@ func TestPathsTypedOnTheHost(t *testing.T) {
 	if _, err := f.InDOS("SYS:PayRoll"); err == nil {
 		t.Error("one of two was picked")
 	}
+}
+
+func TestAHostNameThatStationsCannotSpellSurvivesThem(t *testing.T) {
+	f := newFixture(t, "D/Счет.txt", "E/X")
+	shown := f.longNames("D", "*")
+	from, _ := f.long("D", shown)
+	to, u := f.long("E", shown)
+	f.ok(u.Rename(from, 0, to))
+	f.ok(u.Erase(to, 0))
+	f.ok(closed(u.Create(to, 0, false)))
+	equal(t, f.onHost("E/Счет.txt"), "")
+}
+
+func TestALongNameIsMadeOnce(t *testing.T) {
+	f := newFixture(t, "D/X")
+	p, u := f.long("D", "Lock file.lck")
+	twin, other := f.long("D", "LOCK FILE.LCK")
+	f.ok(closed(u.Create(p, 0, false)))
+	f.is(closed(other.Create(twin, 0, false)), ncp.ErrFailure)
+	_, _, err := clerk.LongChild(f.at("D"), "X")
+	f.is(err, ncp.ErrBadPath)
+}
+
+func TestHostPathsStayShortEnoughForABackup(t *testing.T) {
+	f := newFixture(t, "D/X")
+	dir, name := f.at("D"), strings.Repeat("x", 250)
+	for range maxHostPath / (len(name) + 1) {
+		p, u := f.long(dir.String(), name)
+		f.ok(u.MakeDirectory(p, AllRights))
+		dir = p
+	}
+	p, u := f.long(dir.String(), name)
+	f.is(u.MakeDirectory(p, AllRights), ncp.ErrBadPath)
+	p, u = f.long("", name)
+	f.is(u.Rename(f.at("D"), Directory, p), ncp.ErrBadPath)
+}
+
+func TestANameThatExistsIsNoPattern(t *testing.T) {
+	f := newPaged(t, 866, "ДК.TXT", "ДА.TXT")
+	equal(t, supervisor.Literal(f.at(f.dos("Дк.TXT"))).Spelled(), "SYS:ДК.TXT")
+	equal(t, supervisor.Literal(f.at(f.dos("Бк.TXT"))).IsPattern(), true)
 }

@@ -16,6 +16,12 @@ type EntryNumber uint32
 const (
 	lasting EntryNumber = 1 << 31
 
+	// Past maxNumberedRecords, a file gets no record for its number alone, or a listing could take the room of owners and dates.
+	maxNumberedRecords = maxLightRecords / 2
+
+	// NoEntry is the number of nothing.
+	NoEntry = ^EntryNumber(0)
+
 	// numbersAtOnce are put on the disk as used before the first is, so that none is given twice after a crash.
 	numbersAtOnce              = 4096
 	numberBucket  store.Bucket = "entry numbers" // by volume
@@ -56,7 +62,7 @@ func (v *volume) newNumber(u User) EntryNumber {
 			})
 		}
 		number := lasting | EntryNumber(n.next)
-		if n.next++; number != ^EntryNumber(0) && len(v.records.numbered(number)) == 0 { // they go round
+		if n.next++; number != NoEntry && len(v.records.numbered(number)) == 0 { // they go round
 			return number
 		}
 	}
@@ -77,6 +83,12 @@ func (u User) Number(info Info) (number EntryNumber, err error) {
 	p, r := info.path, info.path.v.records
 	if number = r.get(p).number; number != 0 || p.IsTop() {
 		return number, nil
+	}
+	r.mu.RLock()
+	isCrowded := r.tree.records >= maxNumberedRecords && r.tree.get(p.names).isZero()
+	r.mu.RUnlock()
+	if isCrowded && info.slot < maxSlots {
+		return p.v.set.NumberAt(p.Parent(), Position(info.slot)), nil
 	}
 	number = p.v.newNumber(u)
 	err = r.change(false, func(staged edits) error {

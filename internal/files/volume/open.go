@@ -48,7 +48,7 @@ func (u User) Open(p Path, search Attributes, mode Mode) (*File, Info, error) {
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, denied)
 	}
-	f, err := u.open(&n, host, mode, false)
+	f, err := u.open(&n, host, mode, false, 0)
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, denied)
 	}
@@ -108,7 +108,7 @@ func (u User) CreateShared(p Path, attributes Attributes, replace bool, mode Mod
 	}
 	var f *File
 	if err == nil {
-		f, err = u.open(&n, host, Read|Write|mode, true)
+		f, err = u.open(&n, host, Read|Write|mode, true, attributes)
 	}
 	if err != nil {
 		return nil, Info{}, p.v.refusal(err, ncp.ErrNoCreateRights)
@@ -162,7 +162,7 @@ func (n *node) openOnHost(mode Mode) (host *os.File, err error) {
 
 // open is the one place where a station gets a file. It needs a claim, brings n
 // up to date, and closes the host's file if it fails.
-func (u User) open(n *node, host *os.File, mode Mode, empties bool) (_ *File, err error) {
+func (u User) open(n *node, host *os.File, mode Mode, empties bool, coming Attributes) (_ *File, err error) {
 	v := n.path.v
 	n.stat, err = hostfs.DescribeOpen(host)
 	switch {
@@ -181,7 +181,7 @@ func (u User) open(n *node, host *os.File, mode Mode, empties bool) (_ *File, er
 	f := &File{host: host, path: n.path, folder: n.in.folder, name: n.host, user: u, mode: mode}
 	f.mayDate = mode&Write != 0 || u.rights(n.path).has(MayModify)
 	f.lies, f.realHost = n.whereItLies()
-	f.tracked = (n.attributes()|v.records.get(f.lies).attributes)&Transactional != 0
+	f.tracked = (coming|n.attributes()|v.records.get(f.lies).attributes)&Transactional != 0
 	f.shared, f.named = v.open.add(n.path, f.lies, n.stat)
 	f.share, err = u.Locks.Open(lock.Opening{
 		File: f.shared.lockID, Path: n.path.String(), Access: mode,

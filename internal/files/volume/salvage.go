@@ -301,7 +301,9 @@ func (u User) recover(e *erased, to Path) error {
 	if _, was := (Path{v, e.names}).split(); was == name {
 		host = cmp.Or(e.record.host, host)
 	}
-	host = cmp.Or(u.spelling, host)
+	if v.alphabet.respells(entry{name: name, host: host}, u.spelling) {
+		host = u.spelling
+	}
 	err = dir.place(entry{name: name, host: host}, e.record, func(*openFolder, string) (err error) {
 		err = ncp.ErrFailure
 		v.bin.locked(func() {

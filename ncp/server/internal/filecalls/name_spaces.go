@@ -124,16 +124,19 @@ func (space nameSpace) step(c *station.Call, dir volume.Path, wire []byte) (t ta
 		wire = append(slices.Clip(wire), ':')
 	}
 	if space == dosNameSpace || dir.IsZero() || len(bytes.Trim(wire, ".")) == 0 {
-		if t.Path, err = c.Server.Volumes.Parse(dir, unescapeWildcards(wire)); err == nil && t.IsPattern() {
+		if t.Path, err = c.Server.Volumes.Parse(dir, unescapeWildcards(wire)); err != nil {
+			return t, err
+		}
+		if t.Path = c.VolumeUser().Literal(t.Path); t.IsPattern() {
 			t.pattern = new(t.Filter())
 		}
-		return t, err
+		return t, nil
 	}
 	name, isPattern := volume.ReadLong(wire)
 	if isPattern {
 		return target{Path: dir.Everything(), pattern: new(dir.LongFilter(name))}, nil
 	}
-	t.Path, t.spelling, err = dir.LongChild(name)
+	t.Path, t.spelling, err = c.VolumeUser().LongChild(dir, name)
 	return t, err
 }
 
@@ -190,7 +193,7 @@ const informationSize = 76
 
 // putFound appends the description of a file or directory that exists.
 func (space nameSpace) putFound(c *station.Call, u volume.User, info volume.Info, wanted uint32) (err error) {
-	var number volume.EntryNumber
+	number := volume.NoEntry
 	if wanted&wantsNumber != 0 {
 		number, err = u.Number(info)
 	}

@@ -86,7 +86,7 @@ func scanErasedInNameSpace(c *station.Call) error {
 	c.Out.ID(e.Eraser)
 	c.Out.U32LE(uint32(volumeNumber))
 	c.Out.U32LE(uint32(base))
-	space.putInformation(c, e.Info, volume.EntryNumber(e.Number), wanted)
+	space.putInformation(c, e.Info, volume.NoEntry, wanted)
 	return err
 }
 
@@ -111,7 +111,7 @@ func recoverScanned(c *station.Call) error {
 	if err == nil && space == longNameSpace && len(name) > 0 {
 		var to volume.Path
 		var spelling string
-		if to, spelling, err = dir.LongChild(string(name)); err == nil {
+		if to, spelling, err = u.LongChild(dir, string(name)); err == nil {
 			name, u = []byte(to.Names()[len(dir.Names())]), u.Spelling(spelling)
 		}
 	}
