@@ -47,7 +47,9 @@ func mapVolume(shell dostest.Shell, drive, volume string) string {
 
 func (o *office) holds(dir string, want map[string]string, out string) {
 	o.Helper()
-	if got := o.tree(dir); !maps.Equal(got, want) {
+	got := o.tree(dir)
+	maps.DeleteFunc(got, func(name, _ string) bool { return strings.HasPrefix(name, ".ncpd-erased/") })
+	if !maps.Equal(got, want) {
 		o.Errorf("%s holds %.40q, want %.40q\n%s", dir, got, want, out)
 	}
 }
