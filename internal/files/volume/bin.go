@@ -197,7 +197,7 @@ func (b *bin) insert(e *erased) {
 		return slices.Insert(list, at, e)
 	}
 	b.all, b.byHome[e.home] = add(b.all), add(b.byHome[e.home])
-	b.bytes, b.last, b.dirty[e.number] = b.bytes+blocksOf(e.size)*BlockSize, max(b.last, e.number), e
+	b.bytes, b.last, b.dirty[e.number] = b.bytes+BlocksOf(e.size)*BlockSize, max(b.last, e.number), e
 	b.v.syncer.recordsChanged()
 	if b.timer == nil {
 		b.timer = time.AfterFunc(binCheck, b.check)
@@ -220,7 +220,7 @@ func (b *bin) take(e *erased) bool {
 	if len(b.byHome[e.home]) == 0 {
 		delete(b.byHome, e.home)
 	}
-	b.bytes, b.dirty[e.number] = b.bytes-blocksOf(e.size)*BlockSize, nil
+	b.bytes, b.dirty[e.number] = b.bytes-BlocksOf(e.size)*BlockSize, nil
 	b.v.syncer.recordsChanged()
 	return true
 }
@@ -298,7 +298,7 @@ func (b *bin) purgeOldest(more func(oldest *erased, freed int64) bool) (freed in
 			return freed
 		}
 		_ = b.v.root.Remove(oldest.hostPath()) // what stays is found again at the next start
-		freed += blocksOf(oldest.size) * BlockSize
+		freed += BlocksOf(oldest.size) * BlockSize
 	}
 }
 

@@ -66,7 +66,7 @@ func (p Path) stationName(wire string) string {
 	}
 	// A shell does send small accented or Cyrillic letters if DOS has another code page.
 	if small {
-		if _, err := Operator.find(p.child(letters)); err == nil {
+		if p.child(letters).Exists() {
 			return letters
 		}
 	}

@@ -114,7 +114,16 @@ func (o *openFiles) holds(n node) bool {
 	if !n.stat.IsDir() {
 		return o.byPath[n.path.names] != nil || o.byID[n.stat.ID] != nil
 	}
-	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Keys(o.byPath)), maps.Keys(o.linked)), func(names string) bool { return within(names, n.path.names) })
+	return anyWithin(o.byPath, n.path.names) || anyWithin(o.linked, n.path.names)
+}
+
+func anyWithin[V any](byNames map[string]V, dir string) bool {
+	for names := range byNames {
+		if within(names, dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // inUse reports whether n may not be erased or renamed now.

@@ -23,7 +23,8 @@ const (
 	recountAfter = 5 * time.Minute
 )
 
-func blocksOf(size int64) int64 { return (size + BlockSize - 1) / BlockSize }
+// BlocksOf returns how many blocks so many bytes take.
+func BlocksOf(size int64) int64 { return (size + BlockSize - 1) / BlockSize }
 
 // A Quota is a limit and what is used of it, in blocks. It is a directory's, or else a user's.
 type Quota struct {
@@ -127,7 +128,7 @@ func (n node) blocks() int64 {
 	case n.own.IsLink():
 		return 0
 	case !n.stat.IsDir():
-		return blocksOf(n.stat.Size)
+		return BlocksOf(n.stat.Size)
 	}
 	dir, err := n.path.walk()
 	if err != nil {
@@ -347,7 +348,7 @@ func (v *volume) usage(owner ncp.ObjectID) (usage Usage) {
 			usage.Directories++
 		default:
 			usage.Files++
-			usage.Blocks += uint64(blocksOf(n.stat.Size))
+			usage.Blocks += uint64(BlocksOf(n.stat.Size))
 		}
 	}
 	return usage

@@ -22,7 +22,7 @@ func (n node) isKept() bool {
 	v := n.path.v
 	for p := n.path; v.records.get(p).attributes&Purge == 0; p = p.Parent() {
 		if p.IsTop() {
-			return n.stat.Size > 0 && blocksOf(n.stat.Size)*BlockSize <= v.bin.maxBytes && !inQueueDirectory(n.path)
+			return n.stat.Size > 0 && BlocksOf(n.stat.Size)*BlockSize <= v.bin.maxBytes && !inQueueDirectory(n.path)
 		}
 	}
 	return false
@@ -143,7 +143,7 @@ func (v *volume) orphan(h home) {
 		return
 	}
 	p := v.top().child(orphanage)
-	if _, err := Operator.find(p); err == nil {
+	if p.Exists() {
 		return
 	}
 	// If it cannot be made, `ncpd salvage` still has the files.
@@ -293,7 +293,7 @@ func (u User) recover(e *erased, to Path) error {
 		return ncp.ErrBadFileName
 	}
 	u.beforeWait()
-	if err := u.chargeTo(to, e.record.owner, blocksOf(e.size)); err != nil {
+	if err := u.chargeTo(to, e.record.owner, BlocksOf(e.size)); err != nil {
 		return err
 	}
 	defer v.quotas.forgetCounts()
@@ -376,7 +376,7 @@ func (p Path) RecoverErased(number uint32) (made []Path, err error) {
 	dir := p.Top()
 	for _, name := range p.Parent().Names() {
 		dir = dir.child(name)
-		if _, err := Operator.find(dir); err == nil {
+		if dir.Exists() {
 			continue
 		}
 		if err := Operator.MakeDirectory(dir, 0); err != nil {

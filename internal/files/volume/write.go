@@ -63,7 +63,7 @@ func (f *File) grow(data []byte, offset int64) error {
 
 // resize makes a change of size, if the quotas allow it.
 func (f *File) resize(old, size int64, change func() error) error {
-	blocks := blocksOf(size) - blocksOf(old)
+	blocks := BlocksOf(size) - BlocksOf(old)
 	if err := f.user.charge(f.lies, blocks); err != nil {
 		return err
 	}

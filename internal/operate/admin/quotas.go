@@ -47,7 +47,7 @@ func (a *Admin) setQuota(c QuotaChange) (None, error) {
 	p, err := a.existingPath(c.Path)
 	blocks := int64(volume.Unlimited)
 	if c.Bytes != nil {
-		blocks = (*c.Bytes + volume.BlockSize - 1) / volume.BlockSize
+		blocks = volume.BlocksOf(*c.Bytes)
 	}
 	switch {
 	case err != nil:

@@ -202,7 +202,7 @@ func (space nameSpace) putFound(c *station.Call, u volume.User, info volume.Info
 }
 
 func (space nameSpace) putInformation(c *station.Call, info volume.Info, number volume.EntryNumber, wanted uint32) {
-	blocks := uint32((int64(info.Size) + volume.BlockSize - 1) / volume.BlockSize)
+	blocks := uint32(volume.BlocksOf(int64(info.Size)))
 	volumeNumber, _ := info.Path().Volume()
 	flags := uint16(isPrimaryEntry)
 	if info.Attributes&volume.Directory != 0 {

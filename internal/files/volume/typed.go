@@ -1,0 +1,73 @@
+package volume
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// InDOS turns a full path that was typed on the host, in UTF-8, into one for [Set.ParseText].
+// A name may be the host's or the DOS name, in any letter case as long as only one file fits it.
+func (s *Set) InDOS(typed string) (string, error) {
+	page := s.volumes[0].alphabet.page
+	start := strings.IndexByte(typed, ':') + 1
+	dos, err := page.Encode(typed[:start])
+	for _, name := range strings.FieldsFunc(typed[start:], func(r rune) bool { return r == '/' || r == '\\' }) {
+		if err != nil {
+			break
+		}
+		var found string
+		if dir, badPath := s.ParseText(dos); badPath == nil {
+			found, err = dir.typedName(name)
+		}
+		if found == "" && err == nil {
+			found, err = page.Encode(name)
+		}
+		dos += "/" + found
+	}
+	return dos, err
+}
+
+// typedName returns the DOS name of what a typed name means in p, or "". What the host has removed
+// can be named too, since it may still have trustees.
+func (p Path) typedName(typed string) (string, error) {
+	var present, known []entry
+	if dir, err := p.walk(); err == nil {
+		dir.mu.Lock()
+		present = slices.Clone(dir.slots)
+		dir.mu.Unlock()
+	}
+	for host, name := range p.v.records.namesGiven(p) {
+		known = append(known, entry{name: name, host: host})
+		if host == typed && p.v.records.any(p.child(name), record.restricts) {
+			present = append(present, entry{name: name, host: host})
+		}
+	}
+	if name, err := p.pickTyped(present, typed); name != "" || err != nil {
+		return name, err
+	}
+	return p.pickTyped(known, typed)
+}
+
+func (p Path) pickTyped(entries []entry, typed string) (string, error) {
+	if at := slices.IndexFunc(entries, func(e entry) bool { return e.host == typed }); at >= 0 {
+		return entries[at].name, nil
+	}
+	typed = norm.NFC.String(typed)
+	var found string
+	var alike []string
+	for _, e := range entries {
+		if p.v.alphabet.page.Decode(e.name) == typed {
+			return e.name, nil
+		}
+		if strings.EqualFold(norm.NFC.String(e.host), typed) {
+			found, alike = e.name, append(alike, e.host)
+		}
+	}
+	if slices.Sort(alike); len(alike) > 1 {
+		return "", fmt.Errorf("%s in %s can mean any of %q: type it exactly as one of those", typed, p.Spelled(), alike)
+	}
+	return found, nil
+}
