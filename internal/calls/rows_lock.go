@@ -32,7 +32,7 @@ var lockCalls = []Call{
 	{Code: Code{31, 0}, Name: "Clear physical record set"},
 }
 
-// These are 3, 4, 9, 10, 26 and 27 again. Wireshark reads their numbers as little-endian, but ncpfs sends them as the older calls'.
+// 105-110 are 3, 4, 9, 10, 26 and 27 again. Wireshark reads their numbers as little-endian, but ncpfs sends them as the older calls'.
 var newLockCalls = []Call{
 	{Code: Code{105, 0}, Name: "Log file (new)", Who: mayLock, Request: Layout{dirHandle, mode, timeout, path}},
 	{Code: Code{106, 0}, Name: "Lock file set (new)", Who: mayLock, Request: Layout{timeout}},
@@ -40,6 +40,7 @@ var newLockCalls = []Call{
 	{Code: Code{108, 0}, Name: "Lock logical record set (new)", Who: mayLock, Request: Layout{mode, timeout}},
 	{Code: Code{109, 0}, Name: "Log physical record (new)", Who: mayLock, Request: Layout{mode, fileHandle, region, timeout}},
 	{Code: Code{110, 0}, Name: "Lock physical record set (new)", Who: mayLock, Request: Layout{mode, timeout}},
+	{Code: Code{112, 0}, Name: "Clear and get waiting lock completion"},
 }
 
 // Function 111 is 32 with a little-endian timeout.

@@ -409,6 +409,9 @@ func everyCall(t *testing.T) (recording string, refused []string) {
 		s.furnish()
 		for i, call := range rows {
 			d, code := newDesk(s, i, call), call.Code.String()
+			if code == "112" {
+				d.call(107, 0, d.fieldsFor("107", 0))
+			}
 			if d.try(call.Code.Function, call.Code.Subfunction, d.fieldsFor(code, call.LeastLength())).Code() != 0 {
 				refused = append(refused, code)
 			}

@@ -123,7 +123,7 @@ func TestConnectionsTasks(t *testing.T) {
 	})
 }
 
-func TestNewLockCallsAreBigEndian(t *testing.T) {
+func TestNewLockCallsWaitAndKeepTheirCompletion(t *testing.T) {
 	const ticks = uint16(18)
 	for name, test := range map[string]struct{ take, log, lockSet []any }{
 		"file":     {[]any{105, 0, exclusive, ticks, "SYS:A"}, []any{105, 0, logOnly, ticks, "SYS:A"}, []any{106, ticks}},
@@ -145,14 +145,18 @@ func TestNewLockCallsAreBigEndian(t *testing.T) {
 				c[1].want(ncp.ErrTimeout, send(c[1], test.take))
 				c[1].want(0, send(c[1], test.log))
 				c[1].want(ncp.ErrTimeout, send(c[1], test.lockSet))
+				c[1].want(ncp.ErrFailure, c[1].code(112))
 				if waited := time.Since(began).Round(time.Second); waited != 2*time.Second {
 					t.Errorf("two waits of a second took %v", waited)
 				}
 				if name == "physical" {
 					c[1].want(ncp.ErrRangeLocked, c[1].read(4, 1))
 				}
+				granted := c[1].begin(uint8(test.lockSet[0].(int)), test.lockSet[1:]...)
 				c[0].disconnect()
-				c[1].want(0, send(c[1], test.lockSet))
+				c[1].want(0, granted())
+				c[1].want(0, c[1].code(112))
+				c[1].want(ncp.ErrFailure, c[1].code(112))
 			})
 		})
 	}

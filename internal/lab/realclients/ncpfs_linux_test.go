@@ -154,6 +154,7 @@ func TestNcpfsLibrary(t *testing.T) {
 		o.put("PUBLIC/STOCK.DBF", nil, helloTime)
 		o.shows(o.output(o.ncpfs("libcalls", asSupervisor)),
 			"set=0 name=0953544F434B2E444246 attributes=22000000 date=422C limit=FFFFFF7F",
-			"open=0 lock=0 beside=0 within=89FE brief=1 clear=897E")
+			"open=0 lock=0 beside=0 within=89FE brief=1 clear=897E",
+			"held=1 waited=0 completion=0 again=89FF")
 	})
 }

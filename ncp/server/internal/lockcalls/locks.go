@@ -19,6 +19,25 @@ func inTurn(c *station.Call, ticks uint16, request func(patient bool) (*lock.Wai
 	return wait.Await(c.Context, time.Duration(ticks)*station.Tick)
 }
 
+// withCompletion keeps a request's result for getCompletion. The request still waits before it
+// replies: ncpfs takes "lock waiting" (7F) for a failure, and would then hold a lock that it knows nothing of.
+func withCompletion(handle station.Handler) station.Handler {
+	return func(c *station.Call) error {
+		err := handle(c)
+		c.LockCompleted = err == nil
+		return err
+	}
+}
+
+// getCompletion says once whether the last such request succeeded.
+func getCompletion(c *station.Call) error {
+	if !c.LockCompleted {
+		return ncp.ErrFailure
+	}
+	c.LockCompleted = false
+	return nil
+}
+
 func logLock(c *station.Call, target lock.Target, mode uint8, ticks uint16) error {
 	return inTurn(c, ticks, func(patient bool) (*lock.Wait, error) { return c.Locks.Log(c.Task, target, lock.Mode(mode), patient) })
 }

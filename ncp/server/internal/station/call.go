@@ -25,6 +25,8 @@ type Call struct {
 	AfterReply func()
 	Details    []any       // for the log of changes
 	Reached    volume.Path // see [volume.User]
+
+	volumeUser volume.User
 }
 
 // A Handler answers a call. It runs once, on the goroutine that read the request,
@@ -45,11 +47,20 @@ func New(handle func(*Call, ncp.JobForm) error) Handler {
 	return func(c *Call) error { return handle(c, ncp.NewJobForm) }
 }
 
-// VolumeUser is the station's, for this call.
+// VolumeUser returns whose rights apply to files and directories. It is looked
+// up once for each call, so that a change in the bindery counts from the next.
 func (c *Call) VolumeUser() volume.User {
-	u := c.Station.VolumeUser()
+	u := &c.volumeUser
+	if u.Locks == nil {
+		id, borrowed := c.User(), c.Borrowed.Active()
+		if borrowed {
+			id = c.Borrowed.Creator
+		}
+		*u = c.Server.Volumes.User(id)
+		u.Borrowed, u.Locks, u.Tracker, u.BeforeWait = borrowed, c.Locks, c.Tracker, c.detach
+	}
 	u.Reached = c.Reached
-	return u
+	return *u
 }
 
 // Detach lets the link go on without this call, which is about to wait.

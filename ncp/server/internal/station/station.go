@@ -66,6 +66,8 @@ type Station struct {
 	Listing  Listing
 	JobTypes []uint16 // reused, so that polling a queue allocates nothing
 
+	LockCompleted bool // the last of the calls 105-110 succeeded, and 112 has not asked
+
 	detach func() // Connection.Detach, bound once
 }
 
@@ -124,18 +126,6 @@ func (s *Station) User() ncp.ObjectID {
 // Bindery returns the bindery as the station's user sees it.
 func (s *Station) Bindery() bindery.View { return s.Server.Bindery.As(s.User()) }
 
-// VolumeUser returns whose rights apply to files and directories. It is looked
-// up for each call, so that a change in the bindery counts at once.
-func (s *Station) VolumeUser() volume.User {
-	id, borrowed := s.User(), s.Borrowed.Active()
-	if borrowed {
-		id = s.Borrowed.Creator
-	}
-	u := s.Server.Volumes.User(id)
-	u.Borrowed, u.Locks, u.Tracker, u.BeforeWait = borrowed, s.Locks, s.Tracker, s.detach
-	return u
-}
-
 // Attempt describes a try at an object's password from this station.
 func (s *Station) Attempt(ref bindery.Ref, proof bindery.Proof) account.Attempt {
 	return account.Attempt{
@@ -192,6 +182,7 @@ func (s *Station) release() {
 	s.Mailbox.clear()
 	s.Borrowed = BorrowedRights{}
 	s.Listing = Listing{}
+	s.LockCompleted = false
 	s.startSession(0)
 }
 
