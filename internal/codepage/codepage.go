@@ -85,11 +85,13 @@ func (p Page) Validate() error {
 func (p Page) Rune(b byte) rune { return p.table().runes[b] }
 
 // RuneOf is Rune for a character from Chars.
-func (p Page) RuneOf(char string) rune {
+func (p Page) RuneOf(char string) rune { return p.table().runeOf(char) }
+
+func (t *table) runeOf(char string) rune {
 	if len(char) == 1 {
-		return p.Rune(char[0])
+		return t.runes[char[0]]
 	}
-	return cmp.Or(p.table().pairs[char], unicode.ReplacementChar)
+	return cmp.Or(t.pairs[char], unicode.ReplacementChar)
 }
 
 // Pictures are what a PC shows for the bytes below a space.
@@ -108,8 +110,9 @@ func (p Page) has(r rune) bool { return p.table().codes[r] != "" }
 // Decode returns DOS text as UTF-8.
 func (p Page) Decode(dos string) string {
 	var text strings.Builder
+	t := p.table()
 	for _, char := range p.Chars(dos) {
-		text.WriteRune(p.RuneOf(char))
+		text.WriteRune(t.runeOf(char))
 	}
 	return text.String()
 }

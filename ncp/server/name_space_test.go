@@ -121,14 +121,18 @@ func BenchmarkOldCallsAndFunction87(b *testing.B) {
 	s := r.login("SUPERVISOR")
 	s.must(33, uint16(1024)) // as on Ethernet
 	handle, base := s.must(22, 18, 0, 0, "SYS:PUBLIC/D")[0], s.must(87, 22, long, 0, le16(0), inPublic("D"))[:4]
+	// The requests are put together here, so that the longer one does not count against its call.
+	fields := func(fields ...any) []byte { return s.packet(ncp.Request, 76, fields...)[ncp.RequestHeaderSize:] }
+	oldOpen := fields(handle, 6, 1, "7.TXT")
+	sameOpen := fields(1, 0, 1, le16(6), everyField, le32(0), le16(1), 0, le32(handle), 0, 1, "7.TXT")
+	longOpen := fields(1, long, 1, le16(6), everyField, le32(0), le16(1), 0, base, 1, 1, "7.txt")
 	for _, work := range []struct {
 		name string
 		do   func()
 	}{
-		{"open by 76", func() { s.must(66, 0, s.must(76, handle, 6, 1, "7.TXT")[:6]) }},
-		{"open by 87.1", func() {
-			s.must(66, 0, le16(0), s.must(87, 1, long, 1, le16(6), everyField, le32(0), le16(1), 0, base, 1, 1, "7.txt")[:4])
-		}},
+		{"open by 76", func() { s.must(66, 0, s.must(76, oldOpen)[:6]) }},
+		{"open by 87.1", func() { s.must(66, 0, le16(0), s.must(87, sameOpen)[:4]) }},
+		{"open by 87.1 with a base and a long name", func() { s.must(66, 0, le16(0), s.must(87, longOpen)[:4]) }},
 		{"list by 63", func() {
 			search := s.must(62, handle, "")
 			for at, code := search[3:5], ncp.Code(0); code == 0; {

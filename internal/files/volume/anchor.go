@@ -3,9 +3,7 @@ package volume
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"ncpd/internal/files/hostfs"
 )
@@ -154,14 +152,21 @@ func (r *records) anchoredTo(id hostID) (places []place) {
 	return places
 }
 
-func (b *branch) place() place {
-	var names, hosts []string
-	for ; b.parent != nil; b = b.parent {
-		names, hosts = append(names, b.name), append(hosts, b.hostName())
+func (b *branch) place() place { return place{b.names(), b.hostPath()} }
+
+// names returns the branch's path, as a Path has it.
+func (b *branch) names() string {
+	if b.parent == nil {
+		return ""
 	}
-	slices.Reverse(names)
-	slices.Reverse(hosts)
-	return place{strings.Join(names, "/"), path.Join(hosts...)}
+	return join(b.parent.names(), b.name)
+}
+
+func (b *branch) hostPath() string {
+	if b.parent == nil {
+		return ""
+	}
+	return join(b.parent.hostPath(), b.hostName())
 }
 
 func (b *branch) hostName() string {

@@ -59,6 +59,7 @@ type Info struct {
 	path   Path
 	anchor anchor
 	slot   int
+	number EntryNumber // its lasting one, if it has that
 }
 
 // Details are what a station can change about a file or directory. The stamps
@@ -96,7 +97,7 @@ func (n node) info() Info { return n.infoWith(n.path.v.records.get(n.path).facts
 // infoWith takes what the host made to be SUPERVISOR's, and as old as its contents.
 func (n node) infoWith(kept facts) Info {
 	modified, owner := n.path.v.modified(n.stat.Modified, kept), cmp.Or(kept.owner, ncp.Supervisor)
-	info := Info{Name: n.name, Limit: kept.limit, path: n.path, anchor: n.anchor, slot: n.slot, Details: Details{
+	info := Info{Name: n.name, Limit: kept.limit, path: n.path, anchor: n.anchor, slot: n.slot, number: kept.number, Details: Details{
 		Attributes: n.attributesWith(kept), Mask: AllRights &^ kept.blocked,
 		Owner: owner, Updater: cmp.Or(kept.updater, owner), Archiver: kept.archiver,
 		Created: cmp.Or(kept.created, modified), Modified: modified,

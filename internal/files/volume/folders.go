@@ -104,7 +104,7 @@ func (s *Set) QueueFolders() (paths []string) {
 			if !b.queue {
 				return
 			}
-			if names := b.place().names; !isDisplaced(names) {
+			if names := b.names(); !isDisplaced(names) {
 				paths = append(paths, Path{v, names}.String())
 			}
 		})

@@ -75,7 +75,7 @@ func (r *records) numbered(number EntryNumber) (names []string) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	for _, b := range r.tree.byNumber[number] {
-		names = append(names, b.place().names)
+		names = append(names, b.names())
 	}
 	return names
 }
@@ -83,8 +83,8 @@ func (r *records) numbered(number EntryNumber) (names []string) {
 // Number returns the lasting number of what has just been described.
 func (u User) Number(info Info) (number EntryNumber, err error) {
 	p, r := info.path, info.path.v.records
-	if number = r.get(p).number; number != 0 || p.IsTop() {
-		return number, nil
+	if info.number != 0 || p.IsTop() {
+		return info.number, nil
 	}
 	r.mu.RLock()
 	isCrowded := r.tree.records >= maxNumberedRecords && r.tree.get(p.names).isZero()

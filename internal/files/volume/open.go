@@ -150,7 +150,7 @@ func (u User) checkCreate(p Path, n node, exists bool, attributes Attributes, re
 // addFile makes an empty file, and returns it open.
 func (d directory) addFile(name string, by User) (n node, host *os.File, err error) {
 	n, err = d.add(name, by, func(in *openFolder, name string) (err error) {
-		host, err = in.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+		host, err = in.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|hostfs.NeverBlock, fileMode)
 		return err
 	})
 	if err != nil && host != nil {

@@ -160,7 +160,7 @@ func (p Path) limitsOn(owner ncp.ObjectID) (all []Quota) {
 	defer r.mu.RUnlock()
 	for b, _ := r.tree.nearest(p.names); b != nil; b = b.parent {
 		if b.limit != 0 {
-			all = append(all, Quota{Directory: Path{p.v, b.place().names}, Limit: int64(b.limit)})
+			all = append(all, Quota{Directory: Path{p.v, b.names()}, Limit: int64(b.limit)})
 		}
 	}
 	return all
