@@ -127,6 +127,24 @@ func TestPathsTypedOnTheHost(t *testing.T) {
 	}
 }
 
+func TestPatternsTypedOnTheHostFitTheHostsNames(t *testing.T) {
+	f := newFixture(t, "D/Quarterly report.text", "D/PAPER.TEX", "D/Zürich West/A", "D/Ελλάδα.tex")
+	for typed, want := range map[string]string{
+		"quarterly*": "Quarterly report.text", "*.tex": "PAPER.TEX|Ελλάδα.tex", "ZÜRICH W?st": "Zürich West", "*.text": "Quarterly report.text", "none*": "",
+	} {
+		dos, err := f.InDOS("SYS:D/" + typed)
+		f.ok(err)
+		p, err := f.ParseText(dos)
+		f.ok(err)
+		var names []string
+		for _, found := range p.Matches() {
+			names = append(names, strings.TrimPrefix(found.Spelled(), `SYS:D\`))
+		}
+		slices.Sort(names)
+		equal(t, typed+": "+strings.Join(names, "|"), typed+": "+want)
+	}
+}
+
 func TestAHostNameThatStationsCannotSpellSurvivesThem(t *testing.T) {
 	f := newFixture(t, "D/Счет.txt", "E/X")
 	shown := f.longNames("D", "*")

@@ -210,17 +210,13 @@ func (n node) fits(search Attributes) bool { return search.Admits(n.attributes()
 // Everything returns the pattern for all that the directory p holds.
 func (p Path) Everything() Path { return p.child("*") }
 
-// Matches returns the files and directories that fit p's last name, whatever the rights, sorted.
+// Matches returns the files and directories whose long names fit p's last name, whatever the rights, sorted.
 func (p Path) Matches() (found []Path) {
-	dir, pattern, err := Operator.enterParent(p)
-	if err != nil || dir.beginSearch() != nil {
-		return nil
-	}
-	for _, kind := range []Attributes{Directory, 0} {
-		for n := range dir.matching(Operator, pattern, kind|Hidden|System, 0) {
-			found = append(found, n.path)
-		}
-	}
+	dir, pattern := p.split()
+	_ = Operator.List(dir.LongFilter(pattern), AnyKind|Hidden|System, BeforeFirst, func(info Info, _ uint32) bool { // it fails if there is no such directory
+		found = append(found, info.path)
+		return true
+	})
 	slices.SortFunc(found, func(a, b Path) int { return strings.Compare(a.names, b.names) })
 	return found
 }
