@@ -148,7 +148,8 @@ func (s *Session) Close() error {
 		s.held[id].close()
 	}
 	for queue := range s.attached {
-		errs = append(errs, s.Detach(queue))
+		// Unlike Detach, this writes nothing, so a full store cannot refuse it.
+		errs = append(errs, s.whileAttached(queue, func(_ *store.Tx, q *Queue, at int) { q.Servers = slices.Delete(q.Servers, at, at+1) }))
 	}
 	s.held, s.attached = nil, nil
 	for i, err := range errs {
