@@ -69,13 +69,13 @@ type Engine struct {
 	clock      historyClock
 	tracking   *store.Counter
 	inMemory   atomic.Int32 // open jobs whose bytes are
+	owing      atomic.Bool  // some File may have an owed ending
 	watcher    atomic.Pointer[func(ncp.ObjectID)]
 	followers  []func(*store.Tx, *Queue, Claims)
 
 	moving    sync.Mutex // held while jobs' files are copied between folders or from the store, or a folder is cleared
 	givingWay sync.Mutex // held while the history measures the disk and makes room
 	rescue    rescue
-	owed      owedEndings
 
 	wake, stop chan struct{} // for upkeep
 	upkeeper   sync.WaitGroup
@@ -83,10 +83,7 @@ type Engine struct {
 
 // Open loads the queues and repairs what the last run left unfinished.
 func Open(config Config) (*Engine, error) {
-	e := &Engine{
-		config: config, wake: make(chan struct{}, 1), stop: make(chan struct{}),
-		owed: owedEndings{byJob: map[JobID]owedEnding{}},
-	}
+	e := &Engine{config: config, wake: make(chan struct{}, 1), stop: make(chan struct{})}
 	var err error
 	if e.tracking, err = store.NewCounter(config.Store, "jobs", 1, trackingBlock); err != nil {
 		return nil, err

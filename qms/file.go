@@ -29,6 +29,8 @@ type File struct {
 	size        atomic.Int64
 	writeFailed atomic.Bool
 
+	owed ending // see insist; guarded by the store, which runs one change at a time
+
 	revoked, closed atomic.Bool // written under mu
 
 	mu     sync.Mutex // guards the fields below, and is held during I/O

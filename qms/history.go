@@ -75,11 +75,6 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	e.trimHistory(tx)
 }
 
-// retiring returns the ending that retires a job.
-func (e *Engine) retiring(outcome Outcome) ending {
-	return func(tx *store.Tx, q *Queue, at int) { e.retire(tx, q, at, outcome) }
-}
-
 // archive takes the file of a job that has left out of its queue's folder.
 func (e *Engine) archive(j *Job, folder string) {
 	if j.small || !e.keeps(j.ID) {

@@ -106,7 +106,10 @@ func (e *Engine) repairQueue(q *Queue, folder *os.Root, archived map[JobID]bool)
 
 // autoStart starts a job that was open, with the auto-start flag, when the server stopped.
 func (e *Engine) autoStart(open *Job, path string, folder *os.Root) error {
+	// No call runs yet, so the loaded job can be handed to the host in place.
 	host := e.Host()
+	open.holder, open.file = host, host.newFile(open, path)
+	defer open.file.close()
 	disk, err := folder.OpenFile(open.FileName(), os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return host.abandon(open.ID) // nothing of it was ever written
@@ -118,23 +121,8 @@ func (e *Engine) autoStart(open *Job, path string, folder *os.Root) error {
 	if err != nil {
 		return errors.Join(err, disk.Close())
 	}
-	file := host.newFile(open, path)
-	file.fill(info.Size(), disk, nil)
-	defer file.close()
-	ref := Ref{ID: open.ID}
-	err = host.update(func(tx *store.Tx) error {
-		q, at, err := e.locate(tx, ref)
-		if err == nil {
-			j := *open
-			j.holder, j.file = host, file
-			e.stage(tx, e.edit(tx, q), at, j)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return host.Start(ref)
+	open.file.fill(info.Size(), disk, nil)
+	return host.Start(Ref{ID: open.ID})
 }
 
 // sweep leaves in a queue's folder only the files that its jobs rely on.

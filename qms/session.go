@@ -167,11 +167,13 @@ func (s *Session) leaveOpen(j *Job) error {
 	return s.abandon(j.ID)
 }
 
+// abandon drops an open job of the session.
 func (s *Session) abandon(id JobID) error {
+	e := s.engine
 	return s.update(func(tx *store.Tx) error {
-		q, at, err := s.engine.locate(tx, Ref{ID: id})
-		if err == nil {
-			s.engine.insist(tx, s.engine.edit(tx, q), at, s.engine.retiring(Abandoned))
+		q, at, err := e.locate(tx, Ref{ID: id})
+		if err == nil && q.Jobs[at].holder == s { // or else its start was owed, and has just been made
+			e.insist(tx, e.edit(tx, q), at, func(tx *store.Tx, q *Queue, at int) { e.retire(tx, q, at, Abandoned) })
 		}
 		return err
 	})
