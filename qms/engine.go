@@ -65,7 +65,7 @@ type Engine struct {
 	queueCount store.Value[int]
 	jobs       *store.Map[JobID, *Job] // waiting ones and the history
 	printers   store.Value[Claims]
-	history    history
+	history    store.Value[history]
 	clock      historyClock
 	tracking   *store.Counter
 	inMemory   atomic.Int32 // open jobs whose bytes are

@@ -27,16 +27,20 @@ const (
 	QueueDeleted         // with its queue
 )
 
-// history lists the jobs that have left, oldest first, as a run of slots. The
-// slot of a purged job stays until its turn.
+// history lists the jobs that have left.
 type history struct {
-	slots *store.Map[uint64, JobID]
-	span  store.Value[historySpan]
+	// jobs is oldest first, and a purged one stays until its turn. A change appends in
+	// place, which earlier values of the list do not see.
+	jobs     []JobID
+	nextRank uint64
+	bytes    int64
 }
 
-type historySpan struct {
-	first, end uint64
-	bytes      int64
+// add takes a job whose rank is the highest yet.
+func (h *history) add(j *Job) {
+	h.jobs = append(h.jobs, j.ID)
+	h.nextRank = j.rank + 1
+	h.bytes += j.keptBytes()
 }
 
 func (j *Job) keptBytes() int64 {
@@ -52,9 +56,9 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	j.size = q.Jobs[at].Size()
 	q.Jobs = slices.Delete(q.Jobs, at, at+1)
 
-	span := e.history.span.Get(tx)
+	h := e.history.Get(tx)
 	j.formerRank = j.rank
-	j.Outcome, j.Left, j.QueueName, j.rank = outcome, e.now(), e.name(tx, q.ID), span.end
+	j.Outcome, j.Left, j.QueueName, j.rank = outcome, e.now(), e.name(tx, q.ID), h.nextRank
 	j.leftAt = e.clock.now()
 	j.Kept = !j.isOpen() && j.size <= e.config.HistoryBytes
 	if j.small && !j.Kept {
@@ -62,8 +66,8 @@ func (e *Engine) retire(tx *store.Tx, q *Queue, at int, outcome Outcome) {
 	}
 	j.store(tx)
 	e.jobs.Set(tx, j.ID, &j)
-	e.history.slots.Set(tx, span.end, j.ID)
-	e.history.span.Set(tx, historySpan{span.first, span.end + 1, span.bytes + j.keptBytes()})
+	h.add(&j)
+	e.history.Set(tx, h)
 	tx.OnPublish(func() { q.archiving.Add(1) })
 	tx.After(func() {
 		defer q.archiving.Done()
@@ -115,25 +119,23 @@ func (e *Engine) removeArchived(name string) {
 // trimHistory forgets the oldest jobs until the history is within its limits.
 func (e *Engine) trimHistory(tx *store.Tx) {
 	for {
-		span := e.history.span.Get(tx)
-		if span.first == span.end {
+		h := e.history.Get(tx)
+		if len(h.jobs) == 0 {
 			return
 		}
-		id, _ := e.history.slots.Get(tx, span.first)
-		j, listed := e.jobs.Get(tx, id)
-		if listed && span.end-span.first <= maxHistory && span.bytes <= e.config.HistoryBytes && e.clock.now()-j.leftAt < e.config.HistoryAge {
+		j, listed := e.jobs.Get(tx, h.jobs[0])
+		if listed && len(h.jobs) <= maxHistory && h.bytes <= e.config.HistoryBytes && e.clock.now()-j.leftAt < e.config.HistoryAge {
 			return
 		}
-		e.history.slots.Delete(tx, span.first)
-		span.first++
-		e.history.span.Set(tx, span)
+		h.jobs = h.jobs[1:]
+		e.history.Set(tx, h)
 		if listed {
 			e.forget(tx, j)
 		}
 	}
 }
 
-// forget deletes a job of the history, but not its slot.
+// forget deletes a job of the history, but not its place in the list.
 func (e *Engine) forget(tx *store.Tx, j *Job) {
 	e.deleteBytes(tx, j)
 	e.jobs.Delete(tx, j.ID)
@@ -141,9 +143,9 @@ func (e *Engine) forget(tx *store.Tx, j *Job) {
 }
 
 func (e *Engine) deleteBytes(tx *store.Tx, j *Job) {
-	span := e.history.span.Get(tx)
-	span.bytes -= j.keptBytes()
-	e.history.span.Set(tx, span)
+	h := e.history.Get(tx)
+	h.bytes -= j.keptBytes()
+	e.history.Set(tx, h)
 	if j.small {
 		tx.Delete(jobDataBucket, store.Key(j.ID))
 	} else {
@@ -155,7 +157,7 @@ func (e *Engine) expireHistory() {
 	// The only failure is the store's, which it has reported.
 	_ = e.config.Store.Update(func(tx *store.Tx) error {
 		e.trimHistory(tx)
-		if span := e.history.span.Get(tx); span.first < span.end {
+		if len(e.history.Get(tx).jobs) > 0 {
 			e.saveClock(tx)
 		}
 		return nil

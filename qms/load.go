@@ -34,11 +34,9 @@ func (e *Engine) load() (damaged [][]byte, err error) {
 		return nil, err
 	}
 	jobs := map[JobID]*Job{}
-	var left []*Job
 	damaged, err = eachJob(s, func(j *Job) error {
 		jobs[j.ID] = j
 		if j.Outcome != 0 {
-			left = append(left, j)
 			return nil
 		}
 		q := queues[j.Queue]
@@ -55,7 +53,11 @@ func (e *Engine) load() (damaged [][]byte, err error) {
 	}
 	e.queues, e.queueCount = store.NewMap(s, queues), store.NewValue(s, len(queues))
 	e.jobs, e.printers = store.NewMap(s, jobs), store.NewValue(s, printers)
-	e.loadHistory(left)
+	var h history
+	for _, j := range e.History() {
+		h.add(j)
+	}
+	e.history = store.NewValue(s, h)
 	return damaged, err
 }
 
@@ -82,20 +84,4 @@ func jobOfKey(key []byte) JobID {
 		return 0
 	}
 	return JobID(binary.BigEndian.Uint64(key))
-}
-
-func (e *Engine) loadHistory(left []*Job) {
-	slices.SortFunc(left, byRank)
-	slots := map[uint64]JobID{}
-	var span historySpan
-	if len(left) > 0 {
-		// Numbered back from the newest, so that later ranks sort after all of these.
-		span.end = left[len(left)-1].rank + 1
-		span.first = span.end - uint64(len(left))
-	}
-	for i, j := range left {
-		slots[span.first+uint64(i)] = j.ID
-		span.bytes += j.keptBytes()
-	}
-	e.history = history{store.NewMap(e.config.Store, slots), store.NewValue(e.config.Store, span)}
 }

@@ -79,7 +79,7 @@ func TestPurge(t *testing.T) {
 	f.wantStored(jobDataBucket, 1)
 	f.wantQueued(waiting)
 
-	// The purged bytes no longer count, and the limit passes over their slots.
+	// The purged bytes no longer count, and the limit passes over their places.
 	second := f.printed(large)
 	wantList(t, refs(f.History()), first, second)
 	third := f.printed(large)

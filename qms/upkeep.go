@@ -15,7 +15,7 @@ func (e *Engine) upkeep() {
 	var lookForRoom <-chan time.Time
 	for {
 		wake := e.wake
-		if lookForRoom == nil && (e.history.span.Get(nil).bytes > 0 || e.owing.Load()) {
+		if lookForRoom == nil && (e.history.Get(nil).bytes > 0 || e.owing.Load()) {
 			lookForRoom = time.After(roomInterval)
 		}
 		if lookForRoom != nil {
