@@ -91,9 +91,6 @@ func Open(config Config) (*Engine, error) {
 	if err := os.MkdirAll(config.HistoryDir, 0o700); err != nil {
 		return nil, err
 	}
-	if err := e.respellFolders(); err != nil {
-		return nil, err
-	}
 	damaged, err := e.load()
 	if err != nil {
 		return nil, err

@@ -17,20 +17,11 @@ import (
 // on a job, so the server can go on without one.
 func (e *Engine) load() (damaged [][]byte, err error) {
 	s := e.config.Store
-	queues := map[ncp.ObjectID]*Queue{}
-	var printers Claims
-	err = s.Each(queueBucket, func(_ []byte, record store.Record) error {
-		q := &Queue{archiving: new(sync.WaitGroup)}
-		err := record.Decode(q.fields)
-		queues[q.ID] = q
-		for n, taken := range q.Printers {
-			if taken {
-				printers[n] = q.ID
-			}
-		}
-		return err
-	})
+	queues, err := storedQueues(s)
 	if err != nil {
+		return nil, err
+	}
+	if err := e.respellFolders(queues); err != nil {
 		return nil, err
 	}
 	jobs := map[JobID]*Job{}
@@ -48,8 +39,14 @@ func (e *Engine) load() (damaged [][]byte, err error) {
 		q.lastNumber = j.Number
 		return nil
 	})
+	var printers Claims
 	for _, q := range queues {
 		slices.SortFunc(q.Jobs, byRank)
+		for n, taken := range q.Printers {
+			if taken {
+				printers[n] = q.ID
+			}
+		}
 	}
 	e.queues, e.queueCount = store.NewMap(s, queues), store.NewValue(s, len(queues))
 	e.jobs, e.printers = store.NewMap(s, jobs), store.NewValue(s, printers)
@@ -59,6 +56,18 @@ func (e *Engine) load() (damaged [][]byte, err error) {
 	}
 	e.history = store.NewValue(s, h)
 	return damaged, err
+}
+
+// storedQueues returns the queues in a store, without their jobs.
+func storedQueues(s *store.Store) (map[ncp.ObjectID]*Queue, error) {
+	queues := map[ncp.ObjectID]*Queue{}
+	err := s.Each(queueBucket, func(_ []byte, record store.Record) error {
+		q := &Queue{archiving: new(sync.WaitGroup)}
+		err := record.Decode(q.fields)
+		queues[q.ID] = q
+		return err
+	})
+	return queues, err
 }
 
 // eachJob visits the jobs in a store, and returns the keys of those whose records are damaged.

@@ -10,7 +10,7 @@ import (
 // directories above it may have other DOS names, which the volumes have worked out by now.
 
 // respellFolders gives the stored queues, deleted ones too, the paths that their folders have now.
-func (e *Engine) respellFolders() error {
+func (e *Engine) respellFolders(queues map[ncp.ObjectID]*Queue) error {
 	s := e.config.Store
 	known, byQueue := map[string]bool{}, map[ncp.ObjectID]string{}
 	for _, path := range e.config.Folders.QueueFolders() {
@@ -22,26 +22,17 @@ func (e *Engine) respellFolders() error {
 		}
 		return stored
 	}
-	var stale []*Queue
-	err := s.Each(queueBucket, func(_ []byte, record store.Record) error {
-		q := &Queue{}
-		err := record.Decode(q.fields)
-		if present(q.Folder) != q.Folder {
-			stale = append(stale, q)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
 	dead, err := deadFolders(s)
 	if err != nil {
 		return err
 	}
 	return s.Update(func(tx *store.Tx) error {
-		for _, q := range stale {
+		for _, q := range queues {
 			was := q.Folder
 			q.Folder = present(was)
+			if q.Folder == was {
+				continue
+			}
 			q.store(tx)
 			if err := respellProperty(e.config.Bindery.In(tx, ncp.Supervisor), q, was); err != nil {
 				return err

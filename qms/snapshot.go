@@ -100,12 +100,10 @@ func queueFolders(s *store.Store) (map[ncp.ObjectID]string, error) {
 	for _, path := range dead {
 		folders[queueOfFolder(path)] = path
 	}
-	err = s.Each(queueBucket, func(_ []byte, record store.Record) error {
-		var q Queue
-		err := record.Decode(q.fields)
-		folders[q.ID] = q.Folder
-		return err
-	})
+	queues, err := storedQueues(s)
+	for id, q := range queues {
+		folders[id] = q.Folder
+	}
 	return folders, err
 }
 
