@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"ncpd/internal/host/diskspace"
+	"ncpd/internal/host/durable"
 	"ncpd/ncp"
 )
 
@@ -65,28 +66,26 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 
 // WriteAt implements [io.WriterAt].
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
-	if err := f.alter(func() error { return f.write(p, offset) }); err != nil {
+	err := f.alter(func() error {
+		if len(p) == 0 {
+			return nil
+		}
+		size := max(f.size.Load(), offset+int64(len(p)))
+		if err := f.makeRoom(size); err != nil {
+			return err
+		}
+		if f.disk == nil {
+			copy(f.memory[offset:], p)
+		} else if _, err := f.disk.WriteAt(p, offset); err != nil {
+			return err
+		}
+		f.size.Store(size)
+		return nil
+	})
+	if err != nil {
 		return 0, err
 	}
 	return len(p), nil
-}
-
-// write needs f.mu.
-func (f *File) write(p []byte, offset int64) error {
-	if len(p) == 0 {
-		return nil
-	}
-	size := max(f.size.Load(), offset+int64(len(p)))
-	if err := f.makeRoom(size); err != nil {
-		return err
-	}
-	if f.disk == nil {
-		copy(f.memory[offset:], p)
-	} else if _, err := f.disk.WriteAt(p, offset); err != nil {
-		return err
-	}
-	f.size.Store(size)
-	return nil
 }
 
 // Truncate sets the number of bytes.
@@ -127,7 +126,9 @@ func (f *File) alter(change func() error) error {
 		err = change()
 	}
 	if err != nil {
-		return f.failWrite(err)
+		// The job goes on hold before its creator hears of the failure.
+		f.writeFailed.Store(true)
+		return errors.Join(writeError(err), f.holdIfIncomplete())
 	}
 	return nil
 }
@@ -154,13 +155,7 @@ func (f *File) sync(caller *Session) error {
 		f.writeFailed.Store(true)
 		return errors.Join(writeError(err), caller.holdIncomplete(f.job))
 	}
-	return caller.engine.syncFolder(f.folder)
-}
-
-// failWrite puts the job on hold before its creator hears of the failure. It needs f.mu.
-func (f *File) failWrite(err error) error {
-	f.writeFailed.Store(true)
-	return errors.Join(writeError(err), f.holdIfIncomplete())
+	return caller.engine.inFolder(f.folder, func(folder *os.Root) error { return durable.SyncDir(folder.Name()) })
 }
 
 // holdIfIncomplete needs f.mu.

@@ -34,11 +34,6 @@ func openFile(folder *os.Root, name string, flag int) (*os.File, error) {
 	return folder.OpenFile(name, flag|syscall.O_NONBLOCK, 0o600)
 }
 
-// syncFolder makes the names in a queue's folder last.
-func (e *Engine) syncFolder(path string) error {
-	return e.inFolder(path, func(folder *os.Root) error { return durable.SyncDir(folder.Name()) })
-}
-
 // removeFile deletes a job's file. One that stays is deleted by the next start.
 func (e *Engine) removeFile(path string, j *Job) {
 	err := e.inFolder(path, func(folder *os.Root) error {
@@ -61,20 +56,18 @@ func (e *Engine) copyToFolder(j *Job, from, to string) error {
 // does that without time or space, where both are on one file system.
 func (e *Engine) copyToHost(j *Job, from, hostDir string) error {
 	target := filepath.Join(hostDir, j.FileName())
-	return e.inFolder(from, func(folder *os.Root) error {
-		source, err := folder.Open(j.FileName())
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		if err := j.checkSize(source); err != nil {
-			return err
-		}
-		if os.Link(filepath.Join(folder.Name(), j.FileName()), target) == nil {
-			return durable.SyncDir(hostDir)
-		}
-		return copyFile(target, source)
-	})
+	source, err := e.openIn(from, j.FileName())
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := j.checkSize(source); err != nil {
+		return err
+	}
+	if os.Link(source.Name(), target) == nil {
+		return durable.SyncDir(hostDir)
+	}
+	return copyFile(target, source)
 }
 
 func copyFile(target string, source io.Reader) error { return durable.Copy(target, 0o600, source) }

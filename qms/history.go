@@ -191,7 +191,7 @@ func (j *Job) ReprintTicket() ncp.Ticket {
 	return ticket
 }
 
-// copyWith returns what create needs to make a job for the same creator.
-func (j *Job) copyWith(ticket ncp.Ticket, source Source) newJob {
-	return newJob{client: ncp.JobStation{Object: j.Client.Object}, formerName: j.Owner, ticket: ticket, source: source}
+// copyWith returns the model of a new job for the same creator.
+func (j *Job) copyWith(ticket ncp.Ticket, source Source) Job {
+	return Job{Client: ncp.JobStation{Object: j.Client.Object}, Owner: j.Owner, Ticket: ticket, Source: source}
 }

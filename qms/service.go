@@ -46,9 +46,6 @@ func (s *Session) Attach(queue ncp.ObjectID) error {
 	if err != nil {
 		return err
 	}
-	if s.attached == nil {
-		s.attached = map[ncp.ObjectID]bool{}
-	}
 	s.attached[queue] = true
 	return nil
 }
@@ -160,7 +157,7 @@ func (s *Session) Service(queue ncp.ObjectID, task uint8, want Want) (Entry, *Fi
 		if err != nil {
 			return Entry{}, nil, err
 		}
-		s.remember(entry.Job)
+		s.held[entry.ID] = entry.file
 		cause := s.openForService(entry)
 		if cause == nil {
 			return entry, entry.file, nil

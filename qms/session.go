@@ -35,13 +35,15 @@ type Session struct {
 
 // Session begins the session of an object on a connection.
 func (e *Engine) Session(object ncp.ObjectID, connection uint32) *Session {
-	return &Session{engine: e, object: object, connection: connection}
+	return &Session{engine: e, object: object, connection: connection, held: map[JobID]*File{}, attached: map[ncp.ObjectID]bool{}}
 }
 
 // Host begins a session for the server itself: an operator of every queue, and
 // a job server that needs no attaching and whose aborts never drop a job.
 func (e *Engine) Host() *Session {
-	return &Session{engine: e, object: e.config.Bindery.Server().ID, connection: hostStation, host: true}
+	s := e.Session(e.config.Bindery.Server().ID, hostStation)
+	s.host = true
+	return s
 }
 
 func (s *Session) beforeWait() {
@@ -124,13 +126,6 @@ func (s *Session) checkHeldLimit() error {
 	return nil
 }
 
-func (s *Session) remember(j *Job) {
-	if s.held == nil {
-		s.held = map[JobID]*File{}
-	}
-	s.held[j.ID] = j.file
-}
-
 // Close ends the session, as when its station logs out or is lost. An open job
 // starts if it has the auto-start flag and is dropped if not; a job in service
 // is aborted.
@@ -142,8 +137,10 @@ func (s *Session) Close() error {
 		case !ok || j.holder != s:
 		case j.InService():
 			errs = append(errs, s.Abort(Ref{ID: id}))
+		case j.autoStarts():
+			errs = append(errs, s.Start(Ref{ID: id}))
 		default:
-			errs = append(errs, s.leaveOpen(j))
+			errs = append(errs, s.abandon(id))
 		}
 		s.held[id].close()
 	}
@@ -151,20 +148,10 @@ func (s *Session) Close() error {
 		// Unlike Detach, this writes nothing, so a full store cannot refuse it.
 		errs = append(errs, s.whileAttached(queue, func(_ *store.Tx, q *Queue, at int) { q.Servers = slices.Delete(q.Servers, at, at+1) }))
 	}
-	s.held, s.attached = nil, nil
-	for i, err := range errs {
-		if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) {
-			errs[i] = nil // somebody removed it first
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func (s *Session) leaveOpen(j *Job) error {
-	if j.autoStarts() {
-		return s.Start(Ref{ID: j.ID})
-	}
-	return s.abandon(j.ID)
+	clear(s.held)
+	clear(s.attached)
+	removedFirst := func(err error) bool { return errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) }
+	return errors.Join(slices.DeleteFunc(errs, removedFirst)...)
 }
 
 // abandon drops an open job of the session.

@@ -16,18 +16,11 @@ var errShort = fmt.Errorf("%w: the data folder's disk is full, so no new job is 
 
 // Create puts a new, open job last in a queue, and returns its empty file.
 func (s *Session) Create(queue ncp.ObjectID, task uint8, ticket ncp.Ticket) (Entry, *File, error) {
-	return s.create(queue, newJob{client: s.station(task), ticket: ticket})
+	return s.create(queue, Job{Client: s.station(task), Ticket: ticket})
 }
 
-// A newJob is what a job is made of, besides its bytes.
-type newJob struct {
-	client     ncp.JobStation
-	formerName string // the client's, in case its object is gone
-	ticket     ncp.Ticket
-	source     Source
-}
-
-func (s *Session) create(queue ncp.ObjectID, n newJob) (Entry, *File, error) {
+// create takes a model's Client, Ticket and Source, and its Owner if the client's object is gone.
+func (s *Session) create(queue ncp.ObjectID, model Job) (Entry, *File, error) {
 	e := s.engine
 	if err := s.checkHeldLimit(); err != nil {
 		return Entry{}, nil, err
@@ -50,22 +43,22 @@ func (s *Session) create(queue ncp.ObjectID, n newJob) (Entry, *File, error) {
 		j := Job{
 			ID:      JobID(e.tracking.Next(tx)),
 			Ticket:  ncp.Ticket{Flags: ncp.JobOpen},
-			Client:  n.client,
-			Source:  n.source,
-			Owner:   cmp.Or(e.name(tx, n.client.Object), n.formerName),
+			Client:  model.Client,
+			Source:  model.Source,
+			Owner:   cmp.Or(e.name(tx, model.Client.Object), model.Owner),
 			Entered: e.now(),
 			holder:  s,
 			filed:   new(atomic.Bool),
 		}
 		j.file = s.newFile(&j, q.Folder)
-		e.setTicket(&j, n.ticket, s.is(tx, queue, operator))
+		e.setTicket(&j, model.Ticket, s.is(tx, queue, operator))
 		entry, err = e.admit(tx, e.edit(tx, q), j)
 		return err
 	})
 	if err != nil {
 		return Entry{}, nil, err
 	}
-	s.remember(entry.Job)
+	s.held[entry.ID] = entry.file
 	if entry.autoStarts() {
 		// After a crash, it starts from its file.
 		if err := entry.file.makeFile(); err != nil {
@@ -155,17 +148,17 @@ func (s *Session) holdIncomplete(id JobID) error {
 
 // Submit creates, fills and starts a job, or leaves none.
 func (s *Session) Submit(queue ncp.ObjectID, task uint8, ticket ncp.Ticket, content io.Reader) (JobID, error) {
-	return s.submit(queue, newJob{client: s.station(task), ticket: ticket}, content, nil)
+	return s.submit(queue, Job{Client: s.station(task), Ticket: ticket}, content, nil)
 }
 
 // SubmitFrom is Submit for bytes whose source is known.
 func (s *Session) SubmitFrom(source Source, queue ncp.ObjectID, ticket ncp.Ticket, content io.Reader) (JobID, error) {
-	return s.submit(queue, newJob{client: s.station(0), ticket: ticket, source: source}, content, nil)
+	return s.submit(queue, Job{Client: s.station(0), Ticket: ticket, Source: source}, content, nil)
 }
 
-func (s *Session) submit(queue ncp.ObjectID, n newJob, content io.Reader, also startStep) (JobID, error) {
-	n.ticket.Flags &^= ncp.JobAutoStart // half a copy must not start
-	entry, file, err := s.create(queue, n)
+func (s *Session) submit(queue ncp.ObjectID, model Job, content io.Reader, also startStep) (JobID, error) {
+	model.Flags &^= ncp.JobAutoStart // half a copy must not start
+	entry, file, err := s.create(queue, model)
 	if err != nil {
 		return 0, err
 	}
