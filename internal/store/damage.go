@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -70,9 +71,7 @@ func inspect(path string, patience time.Duration, log *slog.Logger) error {
 	if err == nil {
 		err = db.View(func(tx *bbolt.Tx) (first error) {
 			for problem := range tx.Check() {
-				if first == nil {
-					first = problem
-				}
+				first = cmp.Or(first, problem)
 			}
 			return first
 		})

@@ -66,9 +66,9 @@ func bucketsOf(file *bbolt.Tx) []Bucket {
 }
 
 // giveID is for a store that has none yet.
-func giveID(m *Migrator) {
+func giveID(tx *Tx) {
 	id := rand.Text()
-	m.Put(metaBucket, []byte(idKey), func(c *Codec) { c.String(&id) })
+	tx.Put(metaBucket, []byte(idKey), func(c *Codec) { c.String(&id) })
 }
 
 // ID tells this store, and its copies, from any other.

@@ -72,14 +72,16 @@ func TestAChangedNameOfABucketIsNoticed(t *testing.T) {
 }
 
 // doubling moves each record to a key that is its own twice over.
-var doubling = Migration{To: 2, Name: "double the keys", Run: func(m *Migrator) error {
-	return m.Each(testBucket, func(key []byte, record Record) error {
+var doubling = Migration{To: 2, Name: "double the keys", run: func(file *bbolt.Tx, change *Tx) error {
+	for key, stored := range merged(file, testBucket, nil) {
 		var value []byte
-		err := record.Decode(Bytes(&value))
-		m.Delete(testBucket, key)
-		m.Put(testBucket, bytes.Repeat(key, 2), Bytes(&value))
-		return err
-	})
+		if err := (Record{testBucket, key, stored}).Decode(Bytes(&value)); err != nil {
+			return err
+		}
+		change.Delete(testBucket, bytes.Clone(key))
+		change.Put(testBucket, bytes.Repeat(key, 2), Bytes(&value))
+	}
+	return nil
 }}
 
 func TestMigrationsRunOnceAndInOrder(t *testing.T) {
@@ -98,7 +100,7 @@ func TestMigrationsRunOnceAndInOrder(t *testing.T) {
 
 func TestAFailedMigrationChangesNothing(t *testing.T) {
 	path := newFormat1(t)
-	failing := Migration{To: 2, Name: "count the sheep", Run: func(*Migrator) error { return errRefused }}
+	failing := Migration{To: 2, Name: "count the sheep", run: func(*bbolt.Tx, *Tx) error { return errRefused }}
 	wantRefused(t, path, []Migration{AddChecksums, doubling, failing}, "cannot count the sheep")
 	wantRefused(t, path, nil, "without the migrations")
 	wantStored(t, path, "a=1 b=2")

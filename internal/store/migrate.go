@@ -13,33 +13,9 @@ import (
 type Migration struct {
 	To   uint64 // the format that it leads to
 	Name string // what it does, for errors
-	Run  func(*Migrator) error
+	// run sees the file as the steps before have left it. The change's writes are made when it returns.
+	run func(file *bbolt.Tx, change *Tx) error
 }
-
-// A Migrator is the store as the steps before have left it. A step's own writes
-// are made when it returns.
-type Migrator struct {
-	file   *bbolt.Tx
-	change Tx
-}
-
-// Buckets returns the buckets that hold records.
-func (m *Migrator) Buckets() []Bucket {
-	return slices.DeleteFunc(bucketsOf(m.file), func(b Bucket) bool { return b == metaBucket })
-}
-
-// Each is [Store.Each].
-func (m *Migrator) Each(bucket Bucket, visit func(key []byte, record Record) error) error {
-	return each(m.file, bucket, nil, visit)
-}
-
-// Put is [Tx.Put]. The key may be one that Each has given.
-func (m *Migrator) Put(bucket Bucket, key []byte, fields func(*Codec)) {
-	m.change.Put(bucket, bytes.Clone(key), fields)
-}
-
-// Delete is [Tx.Delete]. The key may be one that Each has given.
-func (m *Migrator) Delete(bucket Bucket, key []byte) { m.change.Delete(bucket, bytes.Clone(key)) }
 
 // migrate brings the file to the present format in one transaction, so that a
 // failure or a crash leaves it as it was.
@@ -53,11 +29,11 @@ func (s *Store) migrate(from uint64, migrations []Migration) error {
 	}
 	err := s.checkpointWith(func(file *bbolt.Tx) error {
 		for _, step := range steps {
-			m := &Migrator{file: file}
-			if err := step.Run(m); err != nil {
+			var change Tx
+			if err := step.run(file, &change); err != nil {
 				return fmt.Errorf("cannot %s: %w", step.Name, err)
 			}
-			if err := apply(file, m.change.writes); err != nil {
+			if err := apply(file, change.writes); err != nil {
 				return err
 			}
 		}
@@ -72,22 +48,25 @@ func (s *Store) migrate(from uint64, migrations []Migration) error {
 	return nil
 }
 
-var newStore = Migration{To: formatVersion, Name: "begin a store", Run: func(m *Migrator) error {
-	giveID(m)
+var newStore = Migration{To: formatVersion, Name: "begin a store", run: func(_ *bbolt.Tx, change *Tx) error {
+	giveID(change)
 	return nil
 }}
 
 // AddChecksums is the first step to format 2. It makes each value of format 1 the
 // fields of a record of version 1, and gives the store its ID.
-var AddChecksums = Migration{To: 2, Name: "add checksums", Run: func(m *Migrator) error {
-	giveID(m)
-	for _, bucket := range m.Buckets() {
+var AddChecksums = Migration{To: 2, Name: "add checksums", run: func(file *bbolt.Tx, change *Tx) error {
+	giveID(change)
+	for _, bucket := range bucketsOf(file) {
+		if bucket == metaBucket {
+			continue
+		}
 		// An empty bucket gets no write, and needs its name's checksum all the same.
-		if _, err := bucketToWrite(m.file, bucket); err != nil {
+		if _, err := bucketToWrite(file, bucket); err != nil {
 			return err
 		}
-		for key, value := range merged(m.file, bucket, nil) {
-			m.Put(bucket, key, Bytes(&value))
+		for key, value := range merged(file, bucket, nil) {
+			change.Put(bucket, bytes.Clone(key), Bytes(&value))
 		}
 	}
 	return nil

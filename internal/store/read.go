@@ -16,7 +16,7 @@ func (s *Store) Read(bucket Bucket, key []byte, fields func(*Codec)) (found bool
 		found = true
 		record := Record{bucket: bucket, key: key, value: value}
 		if err := record.Decode(fields); err != nil {
-			return fmt.Errorf("%s: %w", s.Path(), record.failure(err))
+			return s.recordFailure(record, err)
 		}
 		return nil
 	})
@@ -52,21 +52,19 @@ func (s *Store) lookUp(bucket Bucket, key []byte, visit func(value []byte) error
 func (s *Store) Each(bucket Bucket, visit func(key []byte, record Record) error) error {
 	return s.viewWithJournal(func(tx *bbolt.Tx, recent []write) error {
 		defer releasePages(tx)
-		if err := each(tx, bucket, recent, visit); err != nil {
-			return fmt.Errorf("%s: %w", s.Path(), err)
+		for key, value := range merged(tx, bucket, recent) {
+			record := Record{bucket: bucket, key: key, value: value}
+			if err := visit(key, record); err != nil {
+				return s.recordFailure(record, err)
+			}
 		}
 		return nil
 	})
 }
 
-func each(tx *bbolt.Tx, bucket Bucket, recent []write, visit func(key []byte, record Record) error) error {
-	for key, value := range merged(tx, bucket, recent) {
-		record := Record{bucket: bucket, key: key, value: value}
-		if err := visit(key, record); err != nil {
-			return record.failure(err)
-		}
-	}
-	return nil
+// recordFailure names the file and the record in an error.
+func (s *Store) recordFailure(r Record, err error) error {
+	return fmt.Errorf("%s: record %x of %s: %w", s.Path(), r.key, r.bucket, err)
 }
 
 // viewWithJournal reads the file and the writes that it still lacks, both as of

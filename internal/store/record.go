@@ -3,7 +3,6 @@ package store
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 )
 
@@ -67,9 +66,4 @@ func (r Record) Decode(fields func(*Codec)) error {
 		return ErrDamaged
 	}
 	return nil
-}
-
-// failure names the record in an error.
-func (r Record) failure(err error) error {
-	return fmt.Errorf("record %x of %s: %w", r.key, r.bucket, err)
 }

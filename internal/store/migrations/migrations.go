@@ -1,5 +1,4 @@
-// Package migrations lists the steps that bring a store of an earlier format up
-// to date. Each step is in the package that owns the records which it changes.
+// Package migrations lists the steps that bring a store of an earlier format up to date.
 package migrations
 
 import "ncpd/internal/store"
