@@ -150,7 +150,8 @@ func (e Editor) save(o *object) {
 	e.b.objects.Set(e.tx, o.ID, o)
 	e.tx.OnPublish(func() { e.b.index.replace(old, o) })
 	if o.Flags&dynamic == 0 {
-		e.tx.Put(objectBucket, store.Key(o.ID), o.static().fields)
+		static := o.without(func(p property) bool { return p.flags&dynamic != 0 })
+		e.tx.Put(objectBucket, store.Key(o.ID), static.fields)
 	}
 	for _, hook := range e.b.onChange {
 		hook(e.tx, o.describe())

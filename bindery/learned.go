@@ -71,12 +71,10 @@ func (b *Bindery) Learn(services []Service) {
 		} else {
 			o.ID = b.nextLearnedID(before)
 		}
-		var value Segment
-		copy(value[:], s.Address)
-		o.add(property{name: netAddress, flags: dynamic, security: learnedSecurity, value: string(value[:])})
+		o.add(addressProperty(s.Address))
 		next.byRef[ref], next.ordered = o, append(next.ordered, o)
 	}
-	slices.SortFunc(next.ordered, func(a, b *object) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(next.ordered, byID)
 	l.current.Store(next)
 }
 

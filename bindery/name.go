@@ -1,6 +1,7 @@
 package bindery
 
 import (
+	"bytes"
 	"strings"
 
 	"ncpd/internal/codepage"
@@ -50,14 +51,7 @@ func (n Name) String() string { return string(n.text[:n.length]) }
 
 func (n *Name) is(name string) bool { return string(n.text[:n.length]) == name }
 
-func (n *Name) hasWildcard() bool {
-	for _, c := range n.text[:n.length] {
-		if c == '*' || c == '?' {
-			return true
-		}
-	}
-	return false
-}
+func (n *Name) hasWildcard() bool { return bytes.ContainsAny(n.text[:n.length], "*?") }
 
 // check refuses a name that may not be given to something new.
 func (n *Name) check(page codepage.Page, maxLength uint8) error {

@@ -58,10 +58,10 @@ func (o *object) clone() *object {
 	return &c
 }
 
-// static returns the part of an object that is stored.
-func (o *object) static() *object {
+// without returns a clone that lacks some properties.
+func (o *object) without(unwanted func(property) bool) *object {
 	c := o.clone()
-	c.properties = slices.DeleteFunc(c.properties, func(p property) bool { return p.flags&dynamic != 0 })
+	c.properties = slices.DeleteFunc(c.properties, unwanted)
 	return c
 }
 

@@ -21,11 +21,13 @@ func isSecret(property string) bool { return property == PasswordProperty || pro
 // only to know the empty one, and of each that was then changed from it.
 const unvouched = "\x01"
 
+func emptyHash(id ncp.ObjectID) password.Hash { return password.Of(uint32(id), "") }
+
 // emptyPassword returns a new PASSWORD property. NetWare takes one that has no
 // value for the empty password. Here it holds that password's hash, so that only
 // a hash ever lets anyone in.
 func emptyPassword(id ncp.ObjectID) property {
-	hash := password.Of(uint32(id), "")
+	hash := emptyHash(id)
 	return property{name: PasswordProperty, security: 0x33, value: string(hash[:])}
 }
 
@@ -38,7 +40,7 @@ func (o *object) hasValue(p *property) bool {
 type Proof func(id ncp.ObjectID, hash password.Hash) bool
 
 // IsEmpty reports whether the proof is that of the empty password.
-func (p Proof) IsEmpty(id ncp.ObjectID) bool { return p(id, password.Of(uint32(id), "")) }
+func (p Proof) IsEmpty(id ncp.ObjectID) bool { return p(id, emptyHash(id)) }
 
 // Keyed is the proof of a response to a login key.
 func Keyed(key password.Key, response password.Response) Proof {
@@ -64,9 +66,14 @@ func (o *object) hash() (hash password.Hash, ok bool) {
 	return hash, copy(hash[:], p.value) == len(hash)
 }
 
+func (o *object) accepts(proof Proof) bool {
+	hash, ok := o.hash()
+	return ok && proof(o.ID, hash)
+}
+
 func (o *object) isVouched() bool {
 	hash, ok := o.hash()
-	return ok && hash != password.Of(uint32(o.ID), "") && o.property(PasswordProperty).value[len(hash):] != unvouched
+	return ok && hash != emptyHash(o.ID) && o.property(PasswordProperty).value[len(hash):] != unvouched
 }
 
 // Vouches reports whether a proof shows its giver to be one whom the object's
@@ -74,11 +81,7 @@ func (o *object) isVouched() bool {
 // chose while it had the empty one, since any station could have done that.
 func (v View) Vouches(id ncp.ObjectID, proof Proof) bool {
 	o, ok := v.b.objects.Get(v.tx, id)
-	if !ok {
-		return false
-	}
-	hash, _ := o.hash()
-	return o.isVouched() && proof(id, hash)
+	return ok && o.isVouched() && o.accepts(proof)
 }
 
 // HasPassword reports whether an object can log in.
@@ -93,11 +96,7 @@ func (v View) HasPassword(id ncp.ObjectID) bool {
 // HasEmptyPassword reports whether anyone can log in as an object.
 func (v View) HasEmptyPassword(id ncp.ObjectID) bool {
 	o, ok := v.b.objects.Get(v.tx, id)
-	if !ok {
-		return false
-	}
-	hash, ok := o.hash()
-	return ok && hash == password.Of(uint32(id), "")
+	return ok && o.accepts(ClearText(""))
 }
 
 // Verify returns the object if the proof fits its password.
@@ -106,7 +105,7 @@ func (v View) Verify(ref Ref, proof Proof) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	if hash, ok := o.hash(); !ok || !proof(o.ID, hash) {
+	if !o.accepts(proof) {
 		return Object{}, ncp.ErrFailure
 	}
 	return o.describe(), nil
@@ -122,7 +121,7 @@ func (e Editor) ChangePassword(ref Ref, proof Proof, next func(ncp.ObjectID, pas
 	}
 	old, ok := o.hash()
 	if !ok || !proof(o.ID, old) {
-		if old = password.Of(uint32(o.ID), ""); !e.Manages(o.ID) || !proof(o.ID, old) {
+		if old = emptyHash(o.ID); !e.Manages(o.ID) || !proof(o.ID, old) {
 			return ncp.ErrFailure
 		}
 	}
@@ -150,8 +149,7 @@ func (e Editor) RetirePassword(ref Ref, old password.Hash) error {
 	if err != nil {
 		return err
 	}
-	o = o.clone()
-	o.properties = slices.DeleteFunc(o.properties, func(p property) bool { return p.name == oldPasswords && p.flags != 0 })
+	o = o.without(func(p property) bool { return p.name == oldPasswords && p.flags != 0 })
 	if o.property(oldPasswords) == nil {
 		o.add(property{name: oldPasswords, security: 0x33})
 	}
@@ -169,7 +167,7 @@ func (e Editor) RetirePassword(ref Ref, old password.Hash) error {
 
 func (e Editor) setHash(o *object, hash password.Hash) {
 	value := string(hash[:])
-	if !e.Manages(o.ID) && !o.isVouched() && hash != password.Of(uint32(o.ID), "") {
+	if !e.Manages(o.ID) && !o.isVouched() && hash != emptyHash(o.ID) {
 		value += unvouched
 	}
 	o = o.clone()

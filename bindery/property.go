@@ -203,8 +203,7 @@ func (e Editor) DeleteProperty(ref Ref, pattern Name) error {
 		return err
 	}
 	has, refusal := e.levelOn(o.ID), ncp.ErrNoSuchProperty
-	changed := o.clone()
-	changed.properties = slices.DeleteFunc(changed.properties, func(p property) bool {
+	changed := o.without(func(p property) bool {
 		if !pattern.matches(e.b.CodePage, p.name) {
 			return false
 		}

@@ -25,29 +25,27 @@ func (s Security) write() level { return level(s >> 4) }
 
 func (s Security) within(l level) bool { return s.read() <= l && s.write() <= l }
 
-// equivalents returns whose rights the caller has besides its own. Equivalence
-// does not chain. ok is false if the caller has not logged in or was deleted.
-func (v View) equivalents() (ids []ncp.ObjectID, ok bool) {
+// Equivalents returns the objects whose rights the caller has besides its own. Equivalence
+// does not chain. The slice is shared, and must not be changed.
+func (v View) Equivalents() []ncp.ObjectID {
 	me, ok := v.b.objects.Get(v.tx, v.caller)
 	if !ok {
-		return nil, false
+		return nil
 	}
-	return me.members(SecurityEquals), true
+	return me.members(SecurityEquals)
 }
 
-// Equivalents returns the objects whose rights the caller has besides its own.
-// The slice is shared, and must not be changed.
-func (v View) Equivalents() []ncp.ObjectID {
-	ids, _ := v.equivalents()
-	return ids
+// isOrEquals reports whether the object has another's rights.
+func (o *object) isOrEquals(id ncp.ObjectID) bool {
+	return o.ID == id || slices.Contains(o.members(SecurityEquals), id)
 }
 
 func (v View) levelOn(id ncp.ObjectID) level {
-	equivalents, ok := v.equivalents()
+	me, ok := v.b.objects.Get(v.tx, v.caller)
 	switch {
-	case !ok:
+	case !ok: // it has not logged in, or was deleted
 		return anyone
-	case v.caller == ncp.Supervisor || slices.Contains(equivalents, ncp.Supervisor):
+	case me.isOrEquals(ncp.Supervisor):
 		return supervisor
 	case v.caller == id:
 		return itself
@@ -79,10 +77,8 @@ func (v View) IsSupervisor() bool { return v.levelOn(0) == supervisor }
 // is in a set. The set's own security does not matter.
 func (v View) BelongsTo(holder ncp.ObjectID, set string) bool {
 	o, found := v.b.objects.Get(v.tx, holder)
-	equivalents, ok := v.equivalents()
-	return found && ok && slices.ContainsFunc(o.members(set), func(member ncp.ObjectID) bool {
-		return member == v.caller || slices.Contains(equivalents, member)
-	})
+	me, ok := v.b.objects.Get(v.tx, v.caller)
+	return found && ok && slices.ContainsFunc(o.members(set), me.isOrEquals)
 }
 
 // IsManager reports whether the caller is a supervisor or a workgroup manager.

@@ -2,7 +2,6 @@ package bindery
 
 import (
 	"errors"
-	"slices"
 
 	"ncpd/ncp"
 )
@@ -50,15 +49,19 @@ func (e Editor) nameServer(text string) error {
 // Advertise gives the server's object the NET_ADDRESS that stations read to reach it.
 func (b *Bindery) Advertise(address []byte) error {
 	return b.Change(ncp.Supervisor, func(e Editor) error {
-		var value Segment
-		copy(value[:], address)
 		o, _ := b.objects.Get(e.tx, b.serverID)
-		o = o.clone()
-		o.properties = slices.DeleteFunc(o.properties, func(p property) bool { return p.name == netAddress })
-		o.add(property{name: netAddress, flags: dynamic, security: 0x40, value: string(value[:])})
+		o = o.without(func(p property) bool { return p.name == netAddress })
+		o.add(addressProperty(address))
 		e.save(o)
 		return nil
 	})
+}
+
+// addressProperty returns a NET_ADDRESS, which anyone reads and nobody writes.
+func addressProperty(address []byte) property {
+	var value Segment
+	copy(value[:], address)
+	return property{name: netAddress, flags: dynamic, security: 0x40, value: string(value[:])}
 }
 
 // CreateUser makes a user who is in EVERYONE, if that group still exists, and
