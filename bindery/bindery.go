@@ -9,7 +9,6 @@ package bindery
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"ncpd/internal/codepage"
 	"ncpd/internal/store"
@@ -91,12 +90,10 @@ func (b *Bindery) load() error {
 		ordered = append(ordered, o)
 		return nil
 	})
+	dropStrangers(objects) // a member that was dynamic went with the last run
 	holders := map[ncp.ObjectID][]ncp.ObjectID{}
 	for _, o := range ordered {
-		for i := range o.properties {
-			p := &o.properties[i]
-			// A member that was dynamic went with the last run.
-			p.members = slices.DeleteFunc(p.members, func(id ncp.ObjectID) bool { return objects[id] == nil })
+		for _, p := range o.properties {
 			for _, id := range p.members {
 				holders[id] = append(holders[id], o.ID)
 			}

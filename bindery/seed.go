@@ -54,7 +54,7 @@ func NewSeed(objects []OldObject, serverName string, page codepage.Page) *Seed {
 			s.add(o)
 		}
 	}
-	s.dropStrangers()
+	dropStrangers(s.byID) // a new object could get their IDs
 	server := Ref{ncp.TypeFileServer, NameOf(serverName)}
 	if s.byRef[server] == 0 {
 		id := usualServerID
@@ -65,16 +65,6 @@ func NewSeed(objects []OldObject, serverName string, page codepage.Page) *Seed {
 	}
 	s.serverID = s.byRef[server]
 	return s
-}
-
-// dropStrangers takes the IDs that no object has out of the sets, since a new object could get them.
-func (s *Seed) dropStrangers() {
-	for _, o := range s.byID {
-		for i := range o.properties {
-			p := &o.properties[i]
-			p.members = slices.DeleteFunc(p.members, func(id ncp.ObjectID) bool { return s.byID[id] == nil })
-		}
-	}
 }
 
 func (s *Seed) leaveOut(o OldObject, format string, args ...any) {
@@ -162,8 +152,6 @@ func (s *Seed) Plant(st *store.Store) error {
 // Discard removes one of an object's properties, if it has it, whatever its security. It is for supervisors.
 func (e Editor) Discard(id ncp.ObjectID, name string) {
 	if o, ok := e.b.objects.Get(e.tx, id); ok && e.IsSupervisor() {
-		o = o.clone()
-		o.properties = slices.DeleteFunc(o.properties, func(p property) bool { return p.name == name })
-		e.save(o)
+		e.save(o.without(func(p property) bool { return p.name == name }))
 	}
 }

@@ -15,6 +15,16 @@ func (o *object) members(set string) []ncp.ObjectID {
 	return nil
 }
 
+// dropStrangers takes the IDs that no object has out of the sets of objects that are not yet shared.
+func dropStrangers(objects map[ncp.ObjectID]*object) {
+	for _, o := range objects {
+		for i := range o.properties {
+			p := &o.properties[i]
+			p.members = slices.DeleteFunc(p.members, func(id ncp.ObjectID) bool { return objects[id] == nil })
+		}
+	}
+}
+
 // Members returns a set's members. The caller must not alter the slice.
 func (v View) Members(ref Ref, set Name) ([]ncp.ObjectID, error) {
 	p, err := v.readable(ref, set)
