@@ -46,7 +46,7 @@ type Hold struct {
 type Books struct {
 	store   *store.Store
 	bindery *bindery.Bindery
-	holds   *store.Map[ncp.ObjectID, []Hold] // by client; in memory only
+	holds   store.Value[[]Hold] // in memory only
 	span    store.Value[span]
 }
 
@@ -54,8 +54,10 @@ type Books struct {
 func Open(s *store.Store, b *bindery.Bindery) (*Books, error) {
 	loaded := span{first: 1, next: 1}
 	_, err := s.Read(spanBucket, spanKey, loaded.fields)
-	books := &Books{store: s, bindery: b, holds: store.NewMap[ncp.ObjectID, []Hold](s, nil), span: store.NewValue(s, loaded)}
-	b.OnDelete(func(tx *store.Tx, o bindery.Object) { books.holds.Delete(tx, o.ID) })
+	books := &Books{store: s, bindery: b, holds: store.NewValue[[]Hold](s, nil), span: store.NewValue(s, loaded)}
+	b.OnDelete(func(tx *store.Tx, o bindery.Object) {
+		books.release(tx, func(h Hold) bool { return h.client == o.ID })
+	})
 	b.OnChange(func(tx *store.Tx, _ bindery.Object) { books.releaseRevoked(tx) })
 	return books, err
 }
@@ -63,10 +65,12 @@ func Open(s *store.Store, b *bindery.Bindery) (*Books, error) {
 // releaseRevoked frees the holds of servers that may no longer charge, and so could never free
 // them. A server can have the right through a group, so a change to any object may take it away.
 func (b *Books) releaseRevoked(tx *store.Tx) {
-	for _, h := range slices.Concat(b.holds.Values()...) {
-		if !b.bindery.In(tx, h.Server).BelongsTo(b.bindery.Server().ID, Servers) {
-			_ = b.addToHold(tx, h.Server, h.client, -math.MaxInt32) // only a hold that grows is refused
-		}
+	b.release(tx, func(h Hold) bool { return !b.bindery.In(tx, h.Server).BelongsTo(b.bindery.Server().ID, Servers) })
+}
+
+func (b *Books) release(tx *store.Tx, which func(Hold) bool) {
+	if holds := b.holds.Get(tx); slices.ContainsFunc(holds, which) {
+		b.holds.Set(tx, slices.DeleteFunc(slices.Clone(holds), which))
 	}
 }
 
@@ -119,19 +123,25 @@ func (b *Books) account(tx *store.Tx, server ncp.ObjectID, ref bindery.Ref) (bin
 		return o, Account{}, err
 	}
 	account, err := Read(b.bindery.In(tx, ncp.Supervisor).View, ref)
-	account.Holds, _ = b.holds.Get(tx, o.ID)
+	account.Holds = b.holdsOn(tx, o.ID)
 	return o, account, err
 }
 
-// Status returns an account to an account server. Its holds must not be altered.
+// Status returns an account to an account server.
 func (b *Books) Status(server ncp.ObjectID, client bindery.Ref) (Account, error) {
 	_, account, err := b.account(nil, server, client)
 	return account, err
 }
 
-// Holds returns those on an account, which must not be altered.
-func (b *Books) Holds(client ncp.ObjectID) []Hold {
-	holds, _ := b.holds.Get(nil, client)
+// Holds returns those on an account.
+func (b *Books) Holds(client ncp.ObjectID) []Hold { return b.holdsOn(nil, client) }
+
+func (b *Books) holdsOn(tx *store.Tx, client ncp.ObjectID) (holds []Hold) {
+	for _, h := range b.holds.Get(tx) {
+		if h.client == client {
+			holds = append(holds, h)
+		}
+	}
 	return holds
 }
 
@@ -158,46 +168,37 @@ func (b *Books) Hold(server ncp.ObjectID, client bindery.Ref, amount int32) erro
 
 // addToHold drops a hold that comes to nothing or less.
 func (b *Books) addToHold(tx *store.Tx, server, client ncp.ObjectID, amount int64) error {
-	holds, _ := b.holds.Get(tx, client)
-	holds = slices.Clone(holds)
-	at := slices.IndexFunc(holds, func(h Hold) bool { return h.Server == server })
-	if at < 0 {
+	holds := slices.Clone(b.holds.Get(tx))
+	at := slices.IndexFunc(holds, func(h Hold) bool { return h.Server == server && h.client == client })
+	isNew := at < 0
+	if isNew {
 		at, holds = len(holds), append(holds, Hold{Server: server, client: client})
 	}
 	switch amount += int64(holds[at].Amount); {
 	case amount <= 0:
 		holds = slices.Delete(holds, at, at+1)
-	case len(holds) > MaxHolds:
+	case isNew && len(b.holdsOn(tx, client)) >= MaxHolds:
 		return ncp.ErrTooManyHolds
 	case amount > math.MaxInt32:
 		return ncp.ErrCreditLimit
 	default:
 		holds[at].Amount = int32(amount)
 	}
-	if len(holds) == 0 {
-		b.holds.Delete(tx, client)
-	} else {
-		b.holds.Set(tx, client, holds)
-	}
+	b.holds.Set(tx, holds)
 	return nil
 }
 
-func (b *Books) holdsOf(server ncp.ObjectID) []Hold {
-	return slices.DeleteFunc(slices.Concat(b.holds.Values()...), func(h Hold) bool { return h.Server != server })
-}
-
 // HasHolds reports whether a server has set anything aside.
-func (b *Books) HasHolds(server ncp.ObjectID) bool { return len(b.holdsOf(server)) > 0 }
+func (b *Books) HasHolds(server ncp.ObjectID) bool {
+	return slices.ContainsFunc(b.holds.Get(nil), func(h Hold) bool { return h.Server == server })
+}
 
 // ReleaseHolds frees all that a server has set aside.
 func (b *Books) ReleaseHolds(server ncp.ObjectID) {
-	holds := b.holdsOf(server)
 	// This writes nothing, so it fails only once the store has stopped, and holds with it.
-	_ = b.store.Update(func(tx *store.Tx) (err error) {
-		for _, h := range holds {
-			err = errors.Join(err, b.addToHold(tx, server, h.client, -math.MaxInt32))
-		}
-		return err
+	_ = b.store.Update(func(tx *store.Tx) error {
+		b.release(tx, func(h Hold) bool { return h.Server == server })
+		return nil
 	})
 }
 

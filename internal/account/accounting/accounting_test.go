@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"ncpd/bindery"
@@ -71,6 +72,34 @@ func TestHoldsGoWithTheRightToCharge(t *testing.T) {
 	if holds := books.Holds(ncp.Supervisor); len(holds) != 0 {
 		t.Fatalf("with accounting off: %v", holds)
 	}
+}
+
+func TestAHoldThatWaitsForACommitGoesWithTheRightToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		books, servers := newBooks(t)
+		written, writeAll := make(chan struct{}), books.store.WriteAll
+		books.store.WriteAll = func(batch []*store.Tx) error {
+			<-written
+			return writeAll(batch)
+		}
+		turnOff := func(e bindery.Editor) error {
+			return e.DeleteProperty(books.bindery.Server().Ref(), bindery.NameOf(Servers))
+		}
+		errs := make(chan error)
+		for _, call := range []func() error{
+			func() error { return books.Charge(servers[0], Remark{Client: boss}, 1, 0) },
+			func() error { return books.Hold(servers[1], boss, 2) }, // it rests on the new balance
+			func() error { return books.bindery.Change(ncp.Supervisor, turnOff) },
+		} {
+			go func() { errs <- call() }()
+			synctest.Wait()
+		}
+		close(written)
+		check(t, errors.Join(<-errs, <-errs, <-errs))
+		if holds := books.Holds(ncp.Supervisor); len(holds) != 0 {
+			t.Fatalf("with accounting off: %v", holds)
+		}
+	})
 }
 
 func TestChargesAtOnceAllCountAndAFullLedgerTakesNone(t *testing.T) {
