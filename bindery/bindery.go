@@ -9,7 +9,6 @@ package bindery
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"ncpd/internal/codepage"
 	"ncpd/internal/store"
@@ -91,12 +90,10 @@ func (b *Bindery) load() error {
 		ordered = append(ordered, o)
 		return nil
 	})
+	dropStrangers(objects) // a member that was dynamic went with the last run
 	holders := map[ncp.ObjectID][]ncp.ObjectID{}
 	for _, o := range ordered {
-		for i := range o.properties {
-			p := &o.properties[i]
-			// A member that was dynamic went with the last run.
-			p.members = slices.DeleteFunc(p.members, func(id ncp.ObjectID) bool { return objects[id] == nil })
+		for _, p := range o.properties {
 			for _, id := range p.members {
 				holders[id] = append(holders[id], o.ID)
 			}
@@ -150,7 +147,8 @@ func (e Editor) save(o *object) {
 	e.b.objects.Set(e.tx, o.ID, o)
 	e.tx.OnPublish(func() { e.b.index.replace(old, o) })
 	if o.Flags&dynamic == 0 {
-		e.tx.Put(objectBucket, store.Key(o.ID), o.static().fields)
+		static := o.without(func(p property) bool { return p.flags&dynamic != 0 })
+		e.tx.Put(objectBucket, store.Key(o.ID), static.fields)
 	}
 	for _, hook := range e.b.onChange {
 		hook(e.tx, o.describe())

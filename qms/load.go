@@ -17,28 +17,17 @@ import (
 // on a job, so the server can go on without one.
 func (e *Engine) load() (damaged [][]byte, err error) {
 	s := e.config.Store
-	queues := map[ncp.ObjectID]*Queue{}
-	var printers Claims
-	err = s.Each(queueBucket, func(_ []byte, record store.Record) error {
-		q := &Queue{archiving: new(sync.WaitGroup)}
-		err := record.Decode(q.fields)
-		queues[q.ID] = q
-		for n, taken := range q.Printers {
-			if taken {
-				printers[n] = q.ID
-			}
-		}
-		return err
-	})
+	queues, err := storedQueues(s)
 	if err != nil {
 		return nil, err
 	}
+	if err := e.respellFolders(queues); err != nil {
+		return nil, err
+	}
 	jobs := map[JobID]*Job{}
-	var left []*Job
 	damaged, err = eachJob(s, func(j *Job) error {
 		jobs[j.ID] = j
 		if j.Outcome != 0 {
-			left = append(left, j)
 			return nil
 		}
 		q := queues[j.Queue]
@@ -50,13 +39,35 @@ func (e *Engine) load() (damaged [][]byte, err error) {
 		q.lastNumber = j.Number
 		return nil
 	})
+	var printers Claims
 	for _, q := range queues {
 		slices.SortFunc(q.Jobs, byRank)
+		for n, taken := range q.Printers {
+			if taken {
+				printers[n] = q.ID
+			}
+		}
 	}
 	e.queues, e.queueCount = store.NewMap(s, queues), store.NewValue(s, len(queues))
 	e.jobs, e.printers = store.NewMap(s, jobs), store.NewValue(s, printers)
-	e.loadHistory(left)
+	var h history
+	for _, j := range e.History() {
+		h.add(j)
+	}
+	e.history = store.NewValue(s, h)
 	return damaged, err
+}
+
+// storedQueues returns the queues in a store, without their jobs.
+func storedQueues(s *store.Store) (map[ncp.ObjectID]*Queue, error) {
+	queues := map[ncp.ObjectID]*Queue{}
+	err := s.Each(queueBucket, func(_ []byte, record store.Record) error {
+		q := &Queue{archiving: new(sync.WaitGroup)}
+		err := record.Decode(q.fields)
+		queues[q.ID] = q
+		return err
+	})
+	return queues, err
 }
 
 // eachJob visits the jobs in a store, and returns the keys of those whose records are damaged.
@@ -82,20 +93,4 @@ func jobOfKey(key []byte) JobID {
 		return 0
 	}
 	return JobID(binary.BigEndian.Uint64(key))
-}
-
-func (e *Engine) loadHistory(left []*Job) {
-	slices.SortFunc(left, byRank)
-	slots := map[uint64]JobID{}
-	var span historySpan
-	if len(left) > 0 {
-		// Numbered back from the newest, so that later ranks sort after all of these.
-		span.end = left[len(left)-1].rank + 1
-		span.first = span.end - uint64(len(left))
-	}
-	for i, j := range left {
-		slots[span.first+uint64(i)] = j.ID
-		span.bytes += j.keptBytes()
-	}
-	e.history = history{store.NewMap(e.config.Store, slots), store.NewValue(e.config.Store, span)}
 }

@@ -35,13 +35,15 @@ type Session struct {
 
 // Session begins the session of an object on a connection.
 func (e *Engine) Session(object ncp.ObjectID, connection uint32) *Session {
-	return &Session{engine: e, object: object, connection: connection}
+	return &Session{engine: e, object: object, connection: connection, held: map[JobID]*File{}, attached: map[ncp.ObjectID]bool{}}
 }
 
 // Host begins a session for the server itself: an operator of every queue, and
 // a job server that needs no attaching and whose aborts never drop a job.
 func (e *Engine) Host() *Session {
-	return &Session{engine: e, object: e.config.Bindery.Server().ID, connection: hostStation, host: true}
+	s := e.Session(e.config.Bindery.Server().ID, hostStation)
+	s.host = true
+	return s
 }
 
 func (s *Session) beforeWait() {
@@ -124,13 +126,6 @@ func (s *Session) checkHeldLimit() error {
 	return nil
 }
 
-func (s *Session) remember(j *Job) {
-	if s.held == nil {
-		s.held = map[JobID]*File{}
-	}
-	s.held[j.ID] = j.file
-}
-
 // Close ends the session, as when its station logs out or is lost. An open job
 // starts if it has the auto-start flag and is dropped if not; a job in service
 // is aborted.
@@ -142,35 +137,30 @@ func (s *Session) Close() error {
 		case !ok || j.holder != s:
 		case j.InService():
 			errs = append(errs, s.Abort(Ref{ID: id}))
+		case j.autoStarts():
+			errs = append(errs, s.Start(Ref{ID: id}))
 		default:
-			errs = append(errs, s.leaveOpen(j))
+			errs = append(errs, s.abandon(id))
 		}
 		s.held[id].close()
 	}
 	for queue := range s.attached {
-		errs = append(errs, s.Detach(queue))
+		// Unlike Detach, this writes nothing, so a full store cannot refuse it.
+		errs = append(errs, s.whileAttached(queue, func(_ *store.Tx, q *Queue, at int) { q.Servers = slices.Delete(q.Servers, at, at+1) }))
 	}
-	s.held, s.attached = nil, nil
-	for i, err := range errs {
-		if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) {
-			errs[i] = nil // somebody removed it first
-		}
-	}
-	return errors.Join(errs...)
+	clear(s.held)
+	clear(s.attached)
+	removedFirst := func(err error) bool { return errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrNoQueue) }
+	return errors.Join(slices.DeleteFunc(errs, removedFirst)...)
 }
 
-func (s *Session) leaveOpen(j *Job) error {
-	if j.autoStarts() {
-		return s.Start(Ref{ID: j.ID})
-	}
-	return s.abandon(j.ID)
-}
-
+// abandon drops an open job of the session.
 func (s *Session) abandon(id JobID) error {
+	e := s.engine
 	return s.update(func(tx *store.Tx) error {
-		q, at, err := s.engine.locate(tx, Ref{ID: id})
-		if err == nil {
-			s.engine.insist(tx, s.engine.edit(tx, q), at, s.engine.retiring(Abandoned))
+		q, at, err := e.locate(tx, Ref{ID: id})
+		if err == nil && q.Jobs[at].holder == s { // or else its start was owed, and has just been made
+			e.insist(tx, e.edit(tx, q), at, func(tx *store.Tx, q *Queue, at int) { e.retire(tx, q, at, Abandoned) })
 		}
 		return err
 	})
