@@ -117,7 +117,9 @@ func (w *Workstation) openSocket() (*socket, error) {
 func (s *socket) close() {
 	s.station.mu.Lock()
 	defer s.station.mu.Unlock()
-	delete(s.station.sockets, s.number)
+	if s.station.sockets[s.number] == s { // after an earlier close, the number may be another's
+		delete(s.station.sockets, s.number)
+	}
 }
 
 // A route is the way to a server: our own network, and the next hop.
