@@ -96,7 +96,7 @@ func (c *Conn) Number() int { return int(c.number) }
 
 // Close ends the connection, which frees all that it holds on the server.
 func (c *Conn) Close() error {
-	ctx, cancel := tidying(context.Background())
+	ctx, cancel := context.WithTimeout(context.Background(), tidyTimeout)
 	defer cancel()
 	_, err := c.exchange(ctx, ncp.DestroyConnection, []byte{0})
 	c.mu.Lock()
@@ -109,9 +109,18 @@ func (c *Conn) Close() error {
 	return err
 }
 
-// tidying returns a context for clean-up, which must run even if ctx has ended.
+// tidying returns a context that ends tidyTimeout after ctx does. It is for a call
+// that would leave something behind on the server if it were skipped or given up.
 func tidying(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		sleep(later, tidyTimeout)
+		cancel()
+	})
+	return later, func() {
+		stop()
+		cancel()
+	}
 }
 
 // Call makes any NCP call, and returns the reply's data. The subfunction is

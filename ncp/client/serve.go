@@ -86,10 +86,8 @@ type worker struct {
 }
 
 func sleep(ctx context.Context, d time.Duration) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 	case <-ctx.Done():
 	}
 }
@@ -162,9 +160,8 @@ func (k *worker) do(ctx context.Context, job *Job) error {
 		settle = job.Abort
 	}
 	// Work that is done must be finished even as ctx ends, or it is done again.
-	settling, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	settling, cancel := tidying(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { sleep(settling, tidyTimeout); cancel() })()
 	if err := settle(settling); err != nil && !errors.Is(err, ncp.ErrNoJob) {
 		return fmt.Errorf("job %d: %w: %w", job.Number, errUnsettled, err)
 	}

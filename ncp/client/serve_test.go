@@ -48,12 +48,15 @@ func (o *office) start() {
 	check(o.t, err)
 }
 
-func (o *office) queue() *client.Queue {
-	ctx := o.t.Context()
-	conn, err := o.station.Attach(ctx, "")
+func (o *office) supervisor() *client.Conn {
+	conn, err := o.station.Attach(o.t.Context(), "")
 	check(o.t, err)
-	check(o.t, conn.Login(ctx, client.User("SUPERVISOR"), ncptest.SupervisorPassword))
-	queue, err := conn.Queue(ctx, client.PrintQueue("LASER"))
+	check(o.t, conn.Login(o.t.Context(), client.User("SUPERVISOR"), ncptest.SupervisorPassword))
+	return conn
+}
+
+func (o *office) queue() *client.Queue {
+	queue, err := o.supervisor().Queue(o.t.Context(), client.PrintQueue("LASER"))
 	check(o.t, err)
 	return queue
 }
