@@ -183,12 +183,11 @@ func (r *Router) receiveRIP(in *arrival) {
 	}
 	r.mu.RUnlock()
 	a.finish()
-	in.note(func(s station) station {
+	in.note(func(s *station) {
 		if forUs {
-			s.routes++
-			s.answered = a.packets > 0
+			s.RouteRequests++
+			s.Answered = a.packets > 0
 		}
-		return s
 	})
 }
 
@@ -215,17 +214,16 @@ func (r *Router) receiveSAP(in *arrival) {
 	withheld := in.cable.port.withheld
 	r.mu.RUnlock()
 	a.finish()
-	in.note(func(s station) station {
+	in.note(func(s *station) {
 		switch {
 		case !isOurs(kind):
-			s.others++
-			return s
+			s.OtherQueries++
+			return
 		case op == SAPNearestQuery:
-			s.nearest++
+			s.NearestQueries++
 		default:
-			s.general++
+			s.GeneralQueries++
 		}
-		s.answered = a.packets > 0 && !withheld
-		return s
+		s.Answered = a.packets > 0 && !withheld
 	})
 }

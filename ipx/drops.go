@@ -1,50 +1,35 @@
 package ipx
 
-type dropReason int
+import "maps"
+
+// A dropReason is a key of [Router.Drops].
+type dropReason string
 
 const (
-	dropMalformed dropReason = iota
-	dropFraming
-	dropSource
-	dropNotForUs
-	dropSocket
-	dropTooLong
-	dropSendFailed
-	dropNoRoute
-	dropForged
-	dropHops
-	dropLoop
-	dropTableFull
-	dropTooManyQueries
-
-	dropReasonCount
+	dropMalformed      dropReason = "malformed"
+	dropFraming        dropReason = "framing not served"
+	dropSource         dropReason = "broadcast source"
+	dropNotForUs       dropReason = "not for this server"
+	dropSocket         dropReason = "unknown socket"
+	dropTooLong        dropReason = "too long to send"
+	dropSendFailed     dropReason = "send failed"
+	dropNoRoute        dropReason = "no route"
+	dropForged         dropReason = "false source"
+	dropHops           dropReason = "too many hops"
+	dropLoop           dropReason = "broadcast seen before"
+	dropTableFull      dropReason = "table full"
+	dropTooManyQueries dropReason = "too many queries"
 )
 
-var dropNames = [dropReasonCount]string{
-	dropMalformed:      "malformed",
-	dropFraming:        "framing not served",
-	dropSource:         "broadcast source",
-	dropNotForUs:       "not for this server",
-	dropSocket:         "unknown socket",
-	dropTooLong:        "too long to send",
-	dropSendFailed:     "send failed",
-	dropNoRoute:        "no route",
-	dropForged:         "false source",
-	dropHops:           "too many hops",
-	dropLoop:           "broadcast seen before",
-	dropTableFull:      "table full",
-	dropTooManyQueries: "too many queries",
+func (r *Router) drop(reason dropReason) {
+	r.dropsMu.Lock()
+	defer r.dropsMu.Unlock()
+	r.drops[string(reason)]++
 }
-
-func (r *Router) drop(reason dropReason) { r.drops[reason].Add(1) }
 
 // Drops returns how many packets were dropped, for each reason that has occurred.
 func (r *Router) Drops() map[string]uint64 {
-	counts := make(map[string]uint64)
-	for reason, name := range dropNames {
-		if count := r.drops[reason].Load(); count > 0 {
-			counts[name] = count
-		}
-	}
-	return counts
+	r.dropsMu.Lock()
+	defer r.dropsMu.Unlock()
+	return maps.Clone(r.drops)
 }

@@ -21,7 +21,7 @@ func (r *Router) hearNeighbour(in *arrival, isRouter bool, now time.Time) bool {
 		return false
 	}
 	if n, known := r.neighbours[from]; known || len(r.neighbours) < maxNeighbours {
-		r.neighbours[from] = neighbour{in.source.Network, n.router || isRouter, now}
+		r.neighbours[from] = NeighbourStatus{from.place(), in.source.Network, n.Router || isRouter, now}
 	}
 	return true
 }
@@ -135,7 +135,7 @@ func (r *Router) expire(now time.Time) {
 	if r.tally(r.services.expire(now), false) {
 		signal(r.changed)
 	}
-	maps.DeleteFunc(r.neighbours, func(_ party, n neighbour) bool { return now.Sub(n.heard) > lifetime })
+	maps.DeleteFunc(r.neighbours, func(_ party, n NeighbourStatus) bool { return now.Sub(n.LastHeard) > lifetime })
 	maps.DeleteFunc(r.conflicts, func(_ conflictKey, c conflict) bool { return now.Sub(c.LastHeard) > lifetime })
 	for _, p := range r.ports {
 		r.reviewWithholding(p)

@@ -28,7 +28,9 @@ type Router struct {
 	log              *slog.Logger
 	onChange         func(Status)
 	changed          chan struct{} // onChange is due
-	drops            [dropReasonCount]atomic.Uint64
+
+	dropsMu sync.Mutex // guards drops, and is taken last
+	drops   map[string]uint64
 
 	// These are read-only once Run has begun.
 	handlers map[Socket]func(Station, []byte)
@@ -40,7 +42,7 @@ type Router struct {
 	own        map[Network]*cable
 	routes     table[Network]
 	services   table[serviceKey]
-	neighbours map[party]neighbour
+	neighbours map[party]NeighbourStatus
 	conflicts  map[conflictKey]conflict
 	complaints budget
 }
@@ -62,7 +64,7 @@ type port struct {
 
 	mu       sync.Mutex // guards the fields below
 	out      [MaxFrame]byte
-	stations map[stationKey]station
+	stations map[stationKey]*station
 }
 
 // NewRouter checks config and returns a router that is ready to run. If it
@@ -78,11 +80,12 @@ func NewRouter(config RouterConfig) (*Router, error) {
 		log:              cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		onChange:         config.Changed,
 		changed:          make(chan struct{}, 1),
+		drops:            make(map[string]uint64),
 		handlers:         make(map[Socket]func(Station, []byte)),
 		own:              make(map[Network]*cable),
 		routes:           newTable[Network](maxRoutes),
 		services:         newTable[serviceKey](maxServices),
-		neighbours:       make(map[party]neighbour),
+		neighbours:       make(map[party]NeighbourStatus),
 		conflicts:        make(map[conflictKey]conflict),
 		complaints:       budget{limit: maxComplaints, period: complaintInterval},
 	}
@@ -98,7 +101,7 @@ func NewRouter(config RouterConfig) (*Router, error) {
 func (r *Router) addPort(configured Port) {
 	p := &port{
 		link: configured.Link, name: cmp.Or(configured.Name, configured.Link.Name()),
-		pacer: pacer{waiting: make(chan *longAnswer, maxLongAnswers)}, stations: make(map[stationKey]station),
+		pacer: pacer{waiting: make(chan *longAnswer, maxLongAnswers)}, stations: make(map[stationKey]*station),
 	}
 	p.relay = r.newRelay(p)
 	r.ports = append(r.ports, p)

@@ -1,6 +1,7 @@
 package ipx
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"time"
@@ -58,40 +59,38 @@ type stationKey struct {
 }
 
 type station struct {
-	claimed Network // the source of its latest packet
+	StationStatus
 	knownAs Network // in its Station; 0 until it first sends to the server
-
-	nearest, general, routes, others, packets uint64
-	answered                                  bool
-	heard                                     time.Time
 }
 
 // note applies change to the entry of a packet's sender, if that is on the
 // cable and the table has room.
-func (in *arrival) note(change func(station) station) {
+func (in *arrival) note(change func(*station)) {
 	if !in.onCable() {
 		return
 	}
 	p, key := in.cable.port, stationKey{in.hop.Framing, in.source.Node}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s, known := p.stations[key]
-	if known || len(p.stations) < maxStations {
-		s.claimed, s.heard = in.source.Network, time.Now()
-		p.stations[key] = change(s)
+	s := p.stations[key]
+	if s == nil {
+		if len(p.stations) == maxStations {
+			return
+		}
+		s = &station{StationStatus: StationStatus{Place: in.party().place()}}
+		p.stations[key] = s
 	}
+	s.Network, s.LastHeard = in.source.Network, time.Now()
+	change(s)
 }
 
 // caller returns the sender of a packet to the server.
 func (in *arrival) caller() Station {
 	from := in.sender()
-	in.note(func(s station) station {
-		s.packets++
-		if s.knownAs == 0 {
-			s.knownAs = from.Addr.Network
-		}
+	in.note(func(s *station) {
+		s.Packets++
+		s.knownAs = cmp.Or(s.knownAs, from.Addr.Network)
 		from.Addr.Network = s.knownAs
-		return s
 	})
 	return from
 }
@@ -99,8 +98,8 @@ func (in *arrival) caller() Station {
 // present returns the address by which a caller knows itself now. The caller holds p.mu.
 func (p *port) present(to Station) Addr {
 	s := p.stations[stationKey{to.hop.Framing, to.Addr.Node}]
-	if s.knownAs == to.Addr.Network && s.claimed != 0 && to.hop.Node == to.Addr.Node {
-		to.Addr.Network = s.claimed
+	if s != nil && s.knownAs == to.Addr.Network && s.Network != 0 && to.hop.Node == to.Addr.Node {
+		to.Addr.Network = s.Network
 	}
 	return to.Addr
 }
@@ -109,20 +108,16 @@ func (p *port) expireStations(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	full := len(p.stations) == maxStations
-	maps.DeleteFunc(p.stations, func(_ stationKey, s station) bool {
-		return now.Sub(s.heard) > stationLifetime || full && s.packets == 0
+	maps.DeleteFunc(p.stations, func(_ stationKey, s *station) bool {
+		return now.Sub(s.LastHeard) > stationLifetime || full && s.Packets == 0
 	})
 }
 
 func (p *port) appendStations(list []StationStatus) []StationStatus {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for key, s := range p.stations {
-		list = append(list, StationStatus{
-			Place: Place{p.name, key.framing, key.node}, Network: s.claimed,
-			NearestQueries: s.nearest, GeneralQueries: s.general, RouteRequests: s.routes, Answered: s.answered,
-			OtherQueries: s.others, Packets: s.packets, LastHeard: s.heard,
-		})
+	for _, s := range p.stations {
+		list = append(list, s.StationStatus)
 	}
 	return list
 }

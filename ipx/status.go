@@ -3,6 +3,7 @@ package ipx
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -93,9 +94,7 @@ func (r *Router) Status() Status {
 	for _, c := range r.cables {
 		s.Networks = append(s.Networks, NetworkStatus{c.port.name, c.framing, c.network(), c.origin, c.port.withheld})
 	}
-	for key, n := range r.neighbours {
-		s.Neighbours = append(s.Neighbours, NeighbourStatus{key.place(), n.network, n.router, n.heard})
-	}
+	s.Neighbours = slices.Collect(maps.Values(r.neighbours))
 	for network, known := range r.routes.entries {
 		if best := known.best(); r.own[network] == nil {
 			s.Routes = append(s.Routes, RouteStatus{Route{network, best.hops, best.ticks}, best.from().place(), best.heard})

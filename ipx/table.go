@@ -24,12 +24,6 @@ type party struct {
 
 func (p party) place() Place { return Place{p.cable.port.name, p.cable.framing, p.node} }
 
-type neighbour struct {
-	network Network
-	router  bool
-	heard   time.Time
-}
-
 // An offer is what one neighbour said about a route or a service.
 type offer struct {
 	cable       *cable
