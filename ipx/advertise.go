@@ -62,9 +62,9 @@ type advertiser struct {
 
 // advertise listens to c, announces the server on it until ctx ends, then
 // withdraws all that it said.
-func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struct{}) {
+func (r *Router) advertise(ctx context.Context, c *cable) {
 	a := &advertiser{router: r, cable: c}
-	defer a.goodbye(ctx)
+	defer a.announce(ctx, nil, nil, false) // which withdraws it all
 	a.listen(ctx)
 	ticker := time.NewTicker(advertiseInterval)
 	defer ticker.Stop()
@@ -76,7 +76,7 @@ func (r *Router) advertise(ctx context.Context, c *cable, recovered <-chan struc
 			everything = false
 		case <-ticker.C:
 			everything = true
-		case <-recovered: // perhaps on another cable
+		case <-c.recovered: // perhaps on another cable
 			a.listen(ctx)
 			everything = true
 		case <-ctx.Done():
@@ -117,21 +117,16 @@ func (a *advertiser) update(ctx context.Context, everything bool) {
 	r.eachService(a.cable, ServiceAll, func(s Service) { services = append(services, s) })
 	r.mu.RUnlock()
 
-	everything = everything || network != a.network
-	routeNews := news(a.routes, routes, everything, func(r Route) Network { return r.Network }, Route.withdrawn)
-	serviceNews := news(a.services, services, everything, func(s Service) serviceKey { return serviceKey{s.Type, s.Name} }, Service.withdrawn)
-	a.network, a.routes, a.services = network, routes, services
-	a.say(ctx, routeNews, serviceNews)
+	a.announce(ctx, routes, services, everything || network != a.network)
+	a.network = network
 }
 
-func (a *advertiser) goodbye(ended context.Context) {
-	for i, route := range a.routes {
-		a.routes[i] = route.withdrawn()
-	}
-	for i, s := range a.services {
-		a.services[i] = s.withdrawn()
-	}
-	a.say(ended, a.routes, a.services)
+// announce broadcasts how the lists differ from the last ones, or everything in them.
+func (a *advertiser) announce(ctx context.Context, routes []Route, services []Service, everything bool) {
+	routeNews := news(a.routes, routes, everything, func(r Route) Network { return r.Network }, Route.withdrawn)
+	serviceNews := news(a.services, services, everything, func(s Service) serviceKey { return serviceKey{s.Type, s.Name} }, Service.withdrawn)
+	a.routes, a.services = routes, services
+	a.say(ctx, routeNews, serviceNews)
 }
 
 func (r Route) withdrawn() Route {
@@ -203,15 +198,17 @@ func (r *Router) sendFromCard(c *cable, network Network, to Station, socket Sock
 
 // relayRecoveries tells each of a port's cables when its link has come back. A
 // link that has never carried anything is only now starting up.
-func (r *Router) relayRecoveries(ctx context.Context, p *port, recovered <-chan struct{}, cables []chan struct{}) {
+func (r *Router) relayRecoveries(ctx context.Context, p *port, recovered <-chan struct{}) {
 	for {
 		select {
 		case <-recovered:
 			if first := p.firstHeard.Load(); first == nil || time.Since(*first) < listenTime {
 				r.startUp(p)
 			}
-			for _, c := range cables {
-				signal(c)
+			for _, c := range r.cables {
+				if c.port == p {
+					signal(c.recovered)
+				}
 			}
 		case <-ctx.Done():
 			return

@@ -20,9 +20,10 @@ const (
 
 // A cable is one framing of one link, and so one network.
 type cable struct {
-	port    *port
-	framing Framing
-	wake    chan struct{} // there may be news to broadcast
+	port      *port
+	framing   Framing
+	wake      chan struct{} // there may be news to broadcast
+	recovered chan struct{} // its link has come back
 
 	number, previous atomic.Uint32 // written under Router.mu
 

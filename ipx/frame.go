@@ -1,6 +1,7 @@
 package ipx
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -108,11 +109,11 @@ func ParseFrame(b []byte) (Frame, error) {
 		frame.Framing = EthernetII
 	case etherType > maxEthernetData:
 		return Frame{}, ErrNotIPX
-	case hasPrefix(data, rawMark):
+	case bytes.HasPrefix(data, []byte(rawMark)):
 		frame.Framing = Raw8023
-	case hasPrefix(data, llcHeader):
+	case bytes.HasPrefix(data, []byte(llcHeader)):
 		frame.Framing, data = LLC8022, data[len(llcHeader):]
-	case hasPrefix(data, snapHeader):
+	case bytes.HasPrefix(data, []byte(snapHeader)):
 		frame.Framing, data = SNAP, data[len(snapHeader):]
 	default:
 		return Frame{}, ErrNotIPX
@@ -120,10 +121,6 @@ func ParseFrame(b []byte) (Frame, error) {
 	var err error
 	frame.Packet, err = Parse(data)
 	return frame, err
-}
-
-func hasPrefix(b []byte, prefix string) bool {
-	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
 }
 
 // AppendFrame appends frame to dst, padded to Ethernet's minimum of 60 bytes.

@@ -103,7 +103,7 @@ func (r *Router) addPort(configured Port) {
 		link: configured.Link, name: cmp.Or(configured.Name, configured.Link.Name()),
 		pacer: pacer{waiting: make(chan *longAnswer, maxLongAnswers)}, stations: make(map[stationKey]*station),
 	}
-	p.relay = r.newRelay(p)
+	p.relay = relay.New(p.link, func() error { return r.read(p) })
 	r.ports = append(r.ports, p)
 	for framing := range Framing(framingCount) {
 		network, served := configured.Networks[framing]
@@ -111,8 +111,8 @@ func (r *Router) addPort(configured Port) {
 			continue
 		}
 		c := &cable{
-			port: p, framing: framing, wake: make(chan struct{}, 1), origin: configured.Origins[framing],
-			renumberings: budget{limit: maxRenumberings, period: time.Minute},
+			port: p, framing: framing, wake: make(chan struct{}, 1), recovered: make(chan struct{}, 1),
+			origin: configured.Origins[framing], renumberings: budget{limit: maxRenumberings, period: time.Minute},
 		}
 		c.number.Store(uint32(network))
 		p.cables[framing], r.own[network], r.cables = c, c, append(r.cables, c)
@@ -170,24 +170,25 @@ func (r *Router) Run(ctx context.Context) error {
 	failures := make([]error, len(r.ports))
 	var readers, others sync.WaitGroup
 	others.Go(func() { r.keepHouse(ctx) })
+	for _, c := range r.cables {
+		others.Go(func() { r.advertise(ctx, c) })
+	}
 	for i, p := range r.ports {
-		var recoveries []chan struct{}
-		for _, c := range p.cables {
-			if c != nil {
-				recovered := make(chan struct{}, 1)
-				recoveries = append(recoveries, recovered)
-				others.Go(func() { r.advertise(ctx, c, recovered) })
-			}
-		}
 		others.Go(func() { p.pacer.run(ctx, r) })
 		if link, ok := p.link.(Recoverer); ok {
-			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered(), recoveries) })
+			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered()) })
+		}
+		if link, ok := p.link.(Batcher); ok {
+			link.BatchWrites()
 		}
 		readers.Go(func() {
-			r.serve(p, func(err error) {
+			p.relay.Run(func(err error) {
 				if ctx.Err() == nil {
 					failures[i] = fmt.Errorf("reading %s: %w", p.name, err)
 					stop()
+				}
+				for _, f := range r.onStop {
+					f()
 				}
 			})
 		})
@@ -274,6 +275,7 @@ func (r *Router) deliver(in *arrival, socket Socket) {
 	case handle == nil:
 		r.drop(dropSocket)
 	default:
-		in.handOver(handle)
+		from := in.caller()
+		in.detached = !in.cable.port.relay.Handle(func() { handle(from, in.packet.Payload()) })
 	}
 }
