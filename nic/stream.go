@@ -71,17 +71,17 @@ type streamSwitch struct {
 	listener net.Listener
 	address  string
 	arrivals chan arrivedFrame
-	borrowed chan struct{} // the reader's own: to be signalled when it is done with its frame
+	arrived  arrivedFrame // the reader's own
 
 	closed             chan struct{}
 	accepting, reading sync.WaitGroup
 }
 
-// An arrivedFrame is a view of its connection's buffer, lent until done is signalled.
+// An arrivedFrame has a copy of its connection's buffer, so that the connection can read on.
 type arrivedFrame struct {
-	frame []byte
-	from  netip.AddrPort
-	done  chan struct{}
+	buffer frameBuffer
+	size   int
+	from   netip.AddrPort
 }
 
 func (s *streamSwitch) accept() {
@@ -137,7 +137,6 @@ func (s *streamSwitch) admit(conn net.Conn, endpoint netip.AddrPort) error {
 }
 
 func (s *streamSwitch) read(p *peer) {
-	done := make(chan struct{}, 1)
 	for {
 		frame, err := p.stream.readFrame()
 		if err != nil {
@@ -151,12 +150,7 @@ func (s *streamSwitch) read(p *peer) {
 			continue
 		}
 		select {
-		case s.arrivals <- arrivedFrame{frame, p.endpoint, done}:
-		case <-s.closed:
-			return
-		}
-		select {
-		case <-done:
+		case s.arrivals <- arrivedFrame{p.stream.frame, len(frame), p.endpoint}:
 		case <-s.closed:
 			return
 		}
@@ -164,11 +158,9 @@ func (s *streamSwitch) read(p *peer) {
 }
 
 func (s *streamSwitch) receive() ([]byte, netip.AddrPort, error) {
-	signal(s.borrowed)
 	select {
-	case arrived := <-s.arrivals:
-		s.borrowed = arrived.done
-		return arrived.frame, arrived.from, nil
+	case s.arrived = <-s.arrivals:
+		return s.arrived.buffer[:s.arrived.size], s.arrived.from, nil
 	case <-s.closed:
 		return nil, netip.AddrPort{}, net.ErrClosed
 	}

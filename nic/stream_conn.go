@@ -8,8 +8,6 @@ import (
 	"net"
 	"sync"
 	"time"
-
-	"ncpd/ipx"
 )
 
 const (
@@ -31,10 +29,9 @@ var (
 // A streamConn carries frames over a byte stream, each after its length. A
 // goroutine of its own writes, so that nobody waits for the peer.
 type streamConn struct {
-	conn net.Conn
-	in   *bufio.Reader
-	// frame is the reader's own. Its spare byte shows that a frame was too long.
-	frame [ipx.MaxFrame + 1]byte
+	conn  net.Conn
+	in    *bufio.Reader
+	frame frameBuffer // the reader's own
 
 	wake    chan struct{}
 	flushed chan struct{}

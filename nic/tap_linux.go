@@ -10,17 +10,14 @@ import (
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
-
-	"ncpd/ipx"
 )
 
 const tunDevice = "/dev/net/tun"
 
 type tapDevice struct {
 	*os.File
-	name string
-	// frame is the reader's own. Its spare byte shows that a frame was too long.
-	frame [ipx.MaxFrame + 1]byte
+	name  string
+	frame frameBuffer // the reader's own
 }
 
 func openTap(name string, log *slog.Logger) (frameConn, error) {

@@ -43,6 +43,9 @@ type medium interface {
 	close() error
 }
 
+// A frameBuffer has a spare byte, which shows that a frame was too long.
+type frameBuffer [ipx.MaxFrame + 1]byte
+
 func frameDestination(frame []byte) ipx.Node { return ipx.Node(frame[0:6]) }
 func frameSource(frame []byte) ipx.Node      { return ipx.Node(frame[6:12]) }
 
