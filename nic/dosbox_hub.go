@@ -185,15 +185,16 @@ func (h *DOSBoxHub) forward(p ipx.Packet, padded bool, from netip.AddrPort) (sen
 	h.clients.mu.Lock()
 	defer h.clients.mu.Unlock()
 	holds, err := h.admit(p.Source().Node, from)
+	known := h.clients.peers[from]
 	// Only an Ethernet card pads short packets, such as a shell's first query.
-	if known := h.clients.peers[from]; known != nil && padded && p.Source().Node != tunnelNode(from) {
+	if known != nil && padded && p.Source().Node != tunnelNode(from) {
 		known.padded = true
 	}
 	to := p.Destination().Node
 	client := h.clients.holder(to)
 	switch {
 	case holds && to == ipx.Broadcast:
-		_ = h.broadcast(p, from)
+		_ = h.broadcast(p, known)
 	case holds && client != nil:
 		_ = h.deliver(p, client)
 	}
@@ -214,7 +215,7 @@ func (h *DOSBoxHub) Write(p ipx.Packet, to ipx.Hop) error {
 	h.clients.mu.Lock()
 	defer h.clients.mu.Unlock()
 	if to.Node == ipx.Broadcast {
-		return h.broadcast(p, netip.AddrPort{})
+		return h.broadcast(p, nil)
 	}
 	client := h.clients.holder(to.Node)
 	if to.Endpoint.IsValid() {
@@ -228,17 +229,9 @@ func (h *DOSBoxHub) Write(p ipx.Packet, to ipx.Hop) error {
 	return h.deliver(p, client)
 }
 
-// broadcast tries every client but one, and returns the last error. The caller
-// holds clients.mu.
-func (h *DOSBoxHub) broadcast(p ipx.Packet, except netip.AddrPort) (err error) {
-	for endpoint, client := range h.clients.peers {
-		if endpoint != except {
-			if failed := h.deliver(p, client); failed != nil {
-				err = failed
-			}
-		}
-	}
-	return err
+// broadcast sends p to every client but one, which may be nil. The caller holds clients.mu.
+func (h *DOSBoxHub) broadcast(p ipx.Packet, except *peer) error {
+	return h.clients.sendToAll(except, func(client *peer) error { return h.deliver(p, client) })
 }
 
 // deliver sends p in the form that the client needs. The caller holds clients.mu.

@@ -28,7 +28,7 @@ type linuxCard struct {
 	recovered chan struct{}
 	batching  atomic.Bool
 
-	closed  <-chan struct{}
+	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	watcher sync.WaitGroup
 	running atomic.Bool // whether the interface carried frames when last seen
@@ -48,7 +48,7 @@ func openCard(name string, log *slog.Logger) (card, error) {
 		name:      name,
 		log:       log.With("interface", name),
 		recovered: make(chan struct{}, 1),
-		closed:    ctx.Done(),
+		ctx:       ctx,
 		stop:      stop,
 	}
 	c.socket.Store(socket)
@@ -136,7 +136,7 @@ func (c *linuxCard) Read(buf []byte) (ipx.Packet, ipx.Hop, error) {
 		case socket.closed.Load():
 			select {
 			case <-socket.replaced:
-			case <-c.closed:
+			case <-c.ctx.Done():
 				return nil, ipx.Hop{}, net.ErrClosed
 			}
 		default:
@@ -154,13 +154,8 @@ func (c *linuxCard) Write(p ipx.Packet, to ipx.Hop) error {
 	}
 	socket := c.socket.Load()
 	err := socket.write(p, to)
-	if err != nil && socket.closed.Load() {
-		select {
-		case <-c.closed:
-			return net.ErrClosed
-		default:
-			return unix.ENETDOWN // only the socket is closed, not the link
-		}
+	if errors.Is(err, net.ErrClosed) && c.ctx.Err() == nil {
+		return unix.ENETDOWN // only the socket is closed, not the link
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"runtime"
@@ -152,6 +153,16 @@ func (t *peerTable) release(p *peer) {
 func (t *peerTable) remove(p *peer) {
 	t.release(p)
 	delete(t.peers, p.endpoint)
+}
+
+// sendToAll tries every peer but one, which may be nil, and returns the last error.
+func (t *peerTable) sendToAll(except *peer, send func(*peer) error) (err error) {
+	for _, p := range t.peers {
+		if p != except {
+			err = cmp.Or(send(p), err)
+		}
+	}
+	return err
 }
 
 func (t *peerTable) heldByAnother(node ipx.Node, than netip.AddrPort) bool {

@@ -49,22 +49,15 @@ func (s *frameSwitch) forward(frame []byte, from netip.AddrPort) {
 }
 
 // deliver sends a frame to the holder of its destination or, if there is none,
-// to every peer. It returns the last error.
-func (s *frameSwitch) deliver(frame []byte, except *peer) (err error) {
+// to every peer.
+func (s *frameSwitch) deliver(frame []byte, except *peer) error {
 	if holder := s.holder(frameDestination(frame)); holder != nil {
 		if holder == except {
 			return nil
 		}
 		return s.transmit(frame, holder.endpoint)
 	}
-	for endpoint, p := range s.peers {
-		if p != except {
-			if failed := s.transmit(frame, endpoint); failed != nil {
-				err = failed
-			}
-		}
-	}
-	return err
+	return s.sendToAll(except, func(p *peer) error { return s.transmit(frame, p.endpoint) })
 }
 
 func (s *frameSwitch) send(frame []byte, to netip.AddrPort) error {
