@@ -153,14 +153,21 @@ func (c *Conn) refusal(deadline time.Time) error {
 func (c *Conn) Read(b []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for ; len(c.unread) == 0 || c.refusal(c.readDeadline) != nil; c.await(c.readDeadline) {
-		if err := c.refusal(c.readDeadline); err != nil {
+	for {
+		switch err := c.refusal(c.readDeadline); {
+		case err != nil:
 			return 0, err
-		}
-		if c.ended != nil {
+		case len(c.unread) > 0:
+			return c.takeMessage(b)
+		case c.ended != nil:
 			return 0, c.ended
 		}
+		c.await(c.readDeadline)
 	}
+}
+
+// takeMessage needs c.mu.
+func (c *Conn) takeMessage(b []byte) (int, error) {
 	if len(c.unread[0]) > len(b) {
 		return 0, io.ErrShortBuffer
 	}

@@ -5,6 +5,7 @@
 package spx
 
 import (
+	"context"
 	"math/rand/v2"
 	"net"
 	"sync"
@@ -36,8 +37,8 @@ type Listener struct {
 	router   Router
 	socket   ipx.Socket
 	accepted chan *Conn
-	closed   chan struct{}
-	close    func()
+	ctx      context.Context // ends at Close
+	cancel   context.CancelFunc
 	drops    atomic.Uint64
 
 	mu    sync.Mutex // guards conns, and is taken before a Conn's
@@ -46,8 +47,8 @@ type Listener struct {
 
 // Listen takes connections to a socket. Call it before the router runs.
 func Listen(router Router, socket ipx.Socket) *Listener {
-	l := &Listener{router: router, socket: socket, accepted: make(chan *Conn, backlog), closed: make(chan struct{}), conns: map[uint16]*Conn{}}
-	l.close = sync.OnceFunc(func() { close(l.closed) })
+	l := &Listener{router: router, socket: socket, accepted: make(chan *Conn, backlog), conns: map[uint16]*Conn{}}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
 	router.Handle(socket, l.receive)
 	return l
 }
@@ -57,14 +58,14 @@ func (l *Listener) Accept() (net.Conn, error) {
 	select {
 	case c := <-l.accepted:
 		return c, nil
-	case <-l.closed:
+	case <-l.ctx.Done():
 		return nil, net.ErrClosed
 	}
 }
 
 // Close also ends every connection, and tells its station once.
 func (l *Listener) Close() error {
-	l.close()
+	l.cancel()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, c := range l.conns {
@@ -128,7 +129,7 @@ func (l *Listener) connect(from ipx.Station, h Header) {
 		}
 	}
 	full := len(l.conns) == maxConnections
-	if l.isClosed() || ofNode == maxOfOneNode || len(l.accepted) == backlog || full && silent == nil {
+	if l.ctx.Err() != nil || ofNode == maxOfOneNode || len(l.accepted) == backlog || full && silent == nil {
 		l.drops.Add(1) // SPX has no refusal
 		return
 	}
@@ -141,15 +142,6 @@ func (l *Listener) connect(from ipx.Station, h Header) {
 	l.conns[c.id] = c
 	c.greet()
 	l.accepted <- c
-}
-
-func (l *Listener) isClosed() bool {
-	select {
-	case <-l.closed:
-		return true
-	default:
-		return false
-	}
 }
 
 // freeID picks at random, so that a packet of an earlier connection or run is unlikely to fit.
