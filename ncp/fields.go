@@ -134,8 +134,6 @@ func (w *Writer) ID(id ObjectID) { w.U32BE(uint32(id)) }
 
 // BeforeNUL returns b up to its first NUL.
 func BeforeNUL(b []byte) []byte {
-	if end := bytes.IndexByte(b, 0); end >= 0 {
-		return b[:end]
-	}
-	return b
+	before, _, _ := bytes.Cut(b, []byte{0})
+	return before
 }

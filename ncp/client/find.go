@@ -38,23 +38,21 @@ func (s *socket) ask(ctx context.Context, limit time.Duration, framings []ipx.Fr
 	if to == ipx.SocketRIP {
 		packetType = ipx.TypeRIP
 	}
-	again, deadline := time.NewTimer(0), time.NewTimer(limit)
-	defer again.Stop()
-	defer deadline.Stop()
+	again, deadline := time.After(0), time.After(limit)
 	for interval := askInterval; ; {
 		select {
-		case <-again.C:
+		case <-again:
 			for _, framing := range framings {
 				everyone := route{hop: ipx.Hop{Framing: framing, Node: ipx.Broadcast}}
 				s.send(everyone, ipx.Addr{Node: ipx.Broadcast, Socket: to}, packetType, query)
 			}
-			again.Reset(interval)
+			again = time.After(interval)
 			interval += interval / 8
 		case answer := <-s.inbox:
 			if answer.packet.Source().Socket == to && done(answer) {
 				return nil
 			}
-		case <-deadline.C:
+		case <-deadline:
 			return ErrNoServer
 		case <-s.station.stopped:
 			return s.station.linkErr

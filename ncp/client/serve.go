@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"ncpd/ncp"
@@ -67,15 +68,11 @@ func (w *Workstation) Serve(ctx context.Context, config JobServer) error {
 
 // passes reports whether an error may go away by itself.
 func passes(err error) bool {
-	for _, passing := range []error{
+	passing := []error{
 		ErrNoServer, ErrConnectionLost, ncp.ErrNoFreeSlot, ncp.ErrNoMemory, ncp.ErrBinderyLocked,
 		ncp.ErrQueueHalted, ncp.ErrTooManyServers, ncp.ErrNotAttached, ncp.ErrQueueIO, ncp.ErrLockedOut, errUnsettled,
-	} {
-		if errors.Is(err, passing) {
-			return true
-		}
 	}
-	return false
+	return slices.ContainsFunc(passing, func(target error) bool { return errors.Is(err, target) })
 }
 
 var errUnsettled = errors.New("the server did not take the job's outcome")

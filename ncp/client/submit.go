@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"ncpd/ncp"
 )
@@ -49,7 +48,7 @@ func (c *Conn) writeFile(ctx context.Context, handle uint32, content io.Reader) 
 		for more := 0; n < len(buf) && readErr == nil; n += more {
 			more, readErr = content.Read(buf[n:])
 		}
-		if offset+int64(n) > math.MaxUint32 {
+		if offset+int64(n) > MaxFileSize {
 			return errors.New("a job cannot be larger than 4 GiB: split it")
 		}
 		if n > 0 {
