@@ -28,7 +28,9 @@ type Router struct {
 	log              *slog.Logger
 	onChange         func(Status)
 	changed          chan struct{} // onChange is due
-	drops            [dropReasonCount]atomic.Uint64
+
+	dropsMu sync.Mutex // guards drops, and is taken last
+	drops   map[string]uint64
 
 	// These are read-only once Run has begun.
 	handlers map[Socket]func(Station, []byte)
@@ -40,7 +42,7 @@ type Router struct {
 	own        map[Network]*cable
 	routes     table[Network]
 	services   table[serviceKey]
-	neighbours map[party]neighbour
+	neighbours map[party]NeighbourStatus
 	conflicts  map[conflictKey]conflict
 	complaints budget
 }
@@ -62,7 +64,7 @@ type port struct {
 
 	mu       sync.Mutex // guards the fields below
 	out      [MaxFrame]byte
-	stations map[stationKey]station
+	stations map[stationKey]*station
 }
 
 // NewRouter checks config and returns a router that is ready to run. If it
@@ -78,11 +80,12 @@ func NewRouter(config RouterConfig) (*Router, error) {
 		log:              cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		onChange:         config.Changed,
 		changed:          make(chan struct{}, 1),
+		drops:            make(map[string]uint64),
 		handlers:         make(map[Socket]func(Station, []byte)),
 		own:              make(map[Network]*cable),
 		routes:           newTable[Network](maxRoutes),
 		services:         newTable[serviceKey](maxServices),
-		neighbours:       make(map[party]neighbour),
+		neighbours:       make(map[party]NeighbourStatus),
 		conflicts:        make(map[conflictKey]conflict),
 		complaints:       budget{limit: maxComplaints, period: complaintInterval},
 	}
@@ -98,9 +101,9 @@ func NewRouter(config RouterConfig) (*Router, error) {
 func (r *Router) addPort(configured Port) {
 	p := &port{
 		link: configured.Link, name: cmp.Or(configured.Name, configured.Link.Name()),
-		pacer: pacer{waiting: make(chan *longAnswer, maxLongAnswers)}, stations: make(map[stationKey]station),
+		pacer: pacer{waiting: make(chan *longAnswer, maxLongAnswers)}, stations: make(map[stationKey]*station),
 	}
-	p.relay = r.newRelay(p)
+	p.relay = relay.New(p.link, func() error { return r.read(p) })
 	r.ports = append(r.ports, p)
 	for framing := range Framing(framingCount) {
 		network, served := configured.Networks[framing]
@@ -108,8 +111,8 @@ func (r *Router) addPort(configured Port) {
 			continue
 		}
 		c := &cable{
-			port: p, framing: framing, wake: make(chan struct{}, 1), origin: configured.Origins[framing],
-			renumberings: budget{limit: maxRenumberings, period: time.Minute},
+			port: p, framing: framing, wake: make(chan struct{}, 1), recovered: make(chan struct{}, 1),
+			origin: configured.Origins[framing], renumberings: budget{limit: maxRenumberings, period: time.Minute},
 		}
 		c.number.Store(uint32(network))
 		p.cables[framing], r.own[network], r.cables = c, c, append(r.cables, c)
@@ -167,24 +170,25 @@ func (r *Router) Run(ctx context.Context) error {
 	failures := make([]error, len(r.ports))
 	var readers, others sync.WaitGroup
 	others.Go(func() { r.keepHouse(ctx) })
+	for _, c := range r.cables {
+		others.Go(func() { r.advertise(ctx, c) })
+	}
 	for i, p := range r.ports {
-		var recoveries []chan struct{}
-		for _, c := range p.cables {
-			if c != nil {
-				recovered := make(chan struct{}, 1)
-				recoveries = append(recoveries, recovered)
-				others.Go(func() { r.advertise(ctx, c, recovered) })
-			}
-		}
 		others.Go(func() { p.pacer.run(ctx, r) })
 		if link, ok := p.link.(Recoverer); ok {
-			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered(), recoveries) })
+			others.Go(func() { r.relayRecoveries(ctx, p, link.Recovered()) })
+		}
+		if link, ok := p.link.(Batcher); ok {
+			link.BatchWrites()
 		}
 		readers.Go(func() {
-			r.serve(p, func(err error) {
+			p.relay.Run(func(err error) {
 				if ctx.Err() == nil {
 					failures[i] = fmt.Errorf("reading %s: %w", p.name, err)
 					stop()
+				}
+				for _, f := range r.onStop {
+					f()
 				}
 			})
 		})
@@ -271,6 +275,7 @@ func (r *Router) deliver(in *arrival, socket Socket) {
 	case handle == nil:
 		r.drop(dropSocket)
 	default:
-		in.handOver(handle)
+		from := in.caller()
+		in.detached = !in.cable.port.relay.Handle(func() { handle(from, in.packet.Payload()) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"ncpd/ncp"
@@ -67,15 +68,11 @@ func (w *Workstation) Serve(ctx context.Context, config JobServer) error {
 
 // passes reports whether an error may go away by itself.
 func passes(err error) bool {
-	for _, passing := range []error{
+	passing := []error{
 		ErrNoServer, ErrConnectionLost, ncp.ErrNoFreeSlot, ncp.ErrNoMemory, ncp.ErrBinderyLocked,
 		ncp.ErrQueueHalted, ncp.ErrTooManyServers, ncp.ErrNotAttached, ncp.ErrQueueIO, ncp.ErrLockedOut, errUnsettled,
-	} {
-		if errors.Is(err, passing) {
-			return true
-		}
 	}
-	return false
+	return slices.ContainsFunc(passing, func(target error) bool { return errors.Is(err, target) })
 }
 
 var errUnsettled = errors.New("the server did not take the job's outcome")
@@ -86,10 +83,8 @@ type worker struct {
 }
 
 func sleep(ctx context.Context, d time.Duration) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 	case <-ctx.Done():
 	}
 }
@@ -162,9 +157,8 @@ func (k *worker) do(ctx context.Context, job *Job) error {
 		settle = job.Abort
 	}
 	// Work that is done must be finished even as ctx ends, or it is done again.
-	settling, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	settling, cancel := tidying(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { sleep(settling, tidyTimeout); cancel() })()
 	if err := settle(settling); err != nil && !errors.Is(err, ncp.ErrNoJob) {
 		return fmt.Errorf("job %d: %w: %w", job.Number, errUnsettled, err)
 	}
