@@ -3,6 +3,9 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"testing"
 
 	"ncpd/internal/operate/admin"
@@ -118,4 +121,29 @@ func TestFilesComeBackUnderTheirLongNames(t *testing.T) {
 	s.fails("make it first", "salvage recover", erased, "--to", "SYS:NONE/A.TXT")
 	s.says(`SYS:Old books\Prices in €.text`, "salvage recover", erased, "--to", "SYS:Old books/Prices in €.text")
 	s.holds(onHost("Prices in €.text"), "new p")
+}
+
+func TestABlankAtAPathsEndIsPartOfTheName(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no name ends in a blank there")
+	}
+	s, archive := newSite(t), filepath.Join(t.TempDir(), "b.tar.gz")
+	twin := s.withLedger()
+	blank := twin + " "
+	s.fails("there is no", "file flag", "SYS:DATA/ledger.dbf ", "hidden")
+	check(t, os.WriteFile(blank, []byte("blank"), 0o644))
+
+	s.run("file flag", "SYS:DATA/ledger.dbf ", "hidden")
+	for _, f := range decoded[[]admin.FileInfo](s, "file list SYS:DATA") {
+		if slices.Contains(f.Attributes, "hidden") != strings.HasSuffix(f.Path, " ") {
+			t.Errorf("%q has the attributes %v", f.Path, f.Attributes)
+		}
+	}
+
+	s.run("backup", archive)
+	check(t, os.WriteFile(twin, []byte("newer"), 0o644))
+	check(t, os.Remove(blank))
+	s.run("restore --replace --only", " SYS:DATA/ledger.dbf ", archive)
+	s.holds(twin, "newer")
+	s.holds(blank, "blank")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ncpd/bindery"
 	"ncpd/internal/cure"
@@ -43,9 +44,9 @@ type RightsInfo struct {
 	Effect
 }
 
-// findPath does not mind if the path is missing.
+// findPath does not mind if the path is missing. A blank at its end is part of the name.
 func (a *Admin) findPath(typed string) (p volume.Path, exists bool, err error) {
-	dos, err := a.Volumes.InDOS(strings.TrimSpace(typed))
+	dos, err := a.Volumes.InDOS(strings.TrimLeftFunc(typed, unicode.IsSpace))
 	if err != nil {
 		return p, false, err
 	}
