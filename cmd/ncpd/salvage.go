@@ -15,12 +15,23 @@ type salvageCommand struct {
 }
 
 type erasedFlags struct {
-	Number uint32        `placeholder:"N" help:"Only the one with this number in the list."`
-	Within time.Duration `placeholder:"TIME" help:"Only those that were erased within this time, such as 90m or 48h."`
+	Number *uint32        `placeholder:"N" help:"Only the one with this number in the list."`
+	Within *time.Duration `placeholder:"TIME" help:"Only those that were erased within this time, such as 90m or 48h."`
+}
+
+// Validate is called by kong. It refuses a zero, which a query takes for no filter at all.
+func (f erasedFlags) Validate() error {
+	if f.Number != nil && *f.Number == 0 {
+		return errors.New("no erased file has the number 0: `ncpd salvage list` shows the numbers")
+	}
+	if f.Within != nil && *f.Within <= 0 {
+		return errors.New("--within takes a time above zero, such as 90m or 48h")
+	}
+	return nil
 }
 
 func (f erasedFlags) query(path string) admin.ErasedQuery {
-	return admin.ErasedQuery{Path: path, Number: f.Number, Since: f.Within}
+	return admin.ErasedQuery{Path: path, Number: valueOf(f.Number), Since: valueOf(f.Within)}
 }
 
 type salvageList struct {

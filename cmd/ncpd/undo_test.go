@@ -147,3 +147,13 @@ func TestABlankAtAPathsEndIsPartOfTheName(t *testing.T) {
 	s.holds(twin, "newer")
 	s.holds(blank, "blank")
 }
+
+func TestAFilterOfZeroDoesNotPickEveryErasedFile(t *testing.T) {
+	s, archive := newSite(t), filepath.Join(t.TempDir(), "b.tar.gz")
+	s.withLedger()
+	s.run("backup", archive)
+	s.run("restore --replace --only SYS:DATA", archive)
+	s.fails("no erased file has the number 0", "salvage purge SYS:DATA --number 0")
+	s.fails("--within", "salvage purge SYS:DATA --within 0h")
+	s.says("ledger.dbf", "salvage list")
+}
