@@ -31,12 +31,12 @@ func Adopt(dir string, names []string, log *slog.Logger) error {
 			return fmt.Errorf("there is no volume %s, only %v: add it to %s", name, known, datadir.Settings)
 		}
 	}
-	c, err := openCore(dir, settings, names, startPatience, log)
+	a, err := openServices(dir, settings, names, startPatience, log)
 	if errors.Is(err, store.ErrInUse) {
 		return errors.New("a volume cannot be adopted while the server runs: stop it first")
 	}
 	if err != nil {
 		return err
 	}
-	return c.close()
+	return closeServices(a)
 }

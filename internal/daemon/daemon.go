@@ -54,7 +54,6 @@ type Daemon struct {
 	tasks    tasks
 	options  Options
 	log      *slog.Logger
-	core     *core
 	links    []ipx.Link
 	recorder *nic.Recorder       // nil unless a capture was asked for
 	bound    map[string][]string // changes only while the server starts
@@ -114,12 +113,11 @@ func (d *Daemon) openDataFolder() (err error) {
 	}
 	dir, settings := d.options.Dir, d.options.Settings
 	d.warnOf(admin.UnwritableVolumes(WrittenVolumes(dir, settings)))
-	d.core, err = openCore(dir, settings, d.options.Adopt, startPatience, d.log)
+	d.Admin, err = openServices(dir, settings, d.options.Adopt, startPatience, d.log)
 	if err != nil {
 		return err
 	}
-	d.tasks.add(task{name: "data folder", close: d.core.close})
-	d.Admin = d.core.admin
+	d.tasks.add(task{name: "data folder", close: func() error { return closeServices(d.Admin) }})
 	return emptyScratch(d.path(datadir.Scratch))
 }
 
@@ -135,7 +133,7 @@ func (d *Daemon) openNCP() error {
 	settings := d.options.Settings
 	ncp := server.New(server.Config{
 		Services: server.Services{
-			Bindery: d.core.bindery, Queues: d.core.queues, Printers: d.core.printers, Volumes: d.core.volumes, Gate: d.Admin.Gate,
+			Bindery: d.Admin.Bindery, Queues: d.Admin.Queues, Printers: d.Admin.Printers, Volumes: d.Admin.Volumes, Gate: d.Admin.Gate,
 			Accounting: d.Admin.Accounting,
 			Location:   settings.TimeZone.Location, SerialNumber: settings.SerialNumber.BCD, SpoolDir: d.path(datadir.Scratch),
 			AllowUnencryptedPasswords: settings.AllowUnencryptedPasswords, Down: d.stop, Log: d.log,
@@ -149,7 +147,7 @@ func (d *Daemon) openNCP() error {
 	}})
 	ncp.ServeIPX(d.Admin.Router)
 	d.Admin.Server = ncp
-	err := d.core.giveFirstPassword(d.options.FirstPassword)
+	err := giveFirstPassword(d.Admin, d.options.FirstPassword)
 	d.Admin.Log = d.log // the first password is nobody's change
 	return err
 }
@@ -157,7 +155,7 @@ func (d *Daemon) openNCP() error {
 func (d *Daemon) openPrinting() error {
 	settings := d.options.Settings
 	d.Admin.Printer = printing.New(printing.Config{
-		Queues: d.core.queues, Printers: d.core.printers, Bindery: d.core.bindery, Tell: d.Admin.Server.Tell, Pretend: d.options.NoPrinting,
+		Queues: d.Admin.Queues, Printers: d.Admin.Printers, Bindery: d.Admin.Bindery, Tell: d.Admin.Server.Tell, Pretend: d.options.NoPrinting,
 		CodePage: settings.CodePage.Page, ScratchDir: d.path(datadir.Scratch), Log: d.log,
 		MaxServersActive: settings.Printing.MaxServersActive.N, PollTime: settings.Printing.PollTime.Duration, ForcePoll: settings.Printing.ForcePoll,
 	})
@@ -171,7 +169,7 @@ func (d *Daemon) openPrinting() error {
 func (d *Daemon) openPrintServer() error {
 	listener := spx.Listen(d.Admin.Router, pserver.Socket)
 	server := &pserver.Server{
-		Bindery: d.core.bindery, Printers: d.core.printers, Scheduler: d.Admin.Printer, Log: d.log, LoginAt: d.Admin.Server.LoginAt,
+		Bindery: d.Admin.Bindery, Printers: d.Admin.Printers, Scheduler: d.Admin.Printer, Log: d.log, LoginAt: d.Admin.Server.LoginAt,
 	}
 	d.Admin.SPX = listener
 	d.tasks.add(task{name: "print server", run: neverFailing(func(ctx context.Context) { server.Serve(ctx, listener) })})
@@ -202,7 +200,7 @@ func (d *Daemon) noteBound(key, address string) { d.bound[key] = append(d.bound[
 func (d *Daemon) Bound() map[string][]string { return d.bound }
 
 // Name returns the server's name.
-func (d *Daemon) Name() string { return d.core.bindery.Server().Name }
+func (d *Daemon) Name() string { return d.Admin.Bindery.Server().Name }
 
 // Done is closed when the server has stopped, as it does if a link fails for good.
 func (d *Daemon) Done() <-chan struct{} { return d.done }

@@ -77,7 +77,7 @@ func TestNeighbourComesAndGoesWithoutAWrite(t *testing.T) {
 			t.Fatal(err)
 		}
 		address := func() ([]byte, error) {
-			value, _, _, err := office.core.bindery.As(0).Read(bindery.Ref{Type: ncp.TypeFileServer, Name: bindery.NameOf("ANNEX")}, bindery.NameOf("NET_ADDRESS"), 1)
+			value, _, _, err := office.Admin.Bindery.As(0).Read(bindery.Ref{Type: ncp.TypeFileServer, Name: bindery.NameOf("ANNEX")}, bindery.NameOf("NET_ADDRESS"), 1)
 			return value[:12], err
 		}
 		annex := startNeighbour(t, t.TempDir(), "name = 'ANNEX'\ninternal_network = 'B1'", cable)

@@ -13,8 +13,8 @@ import (
 
 // openRouter puts the server on the links, and keeps the bindery told of what the router learns there.
 func (d *Daemon) openRouter() error {
-	c, settings, log := d.core, d.options.Settings, d.log
-	numbers, err := loadNumbering(c.store, settings)
+	a, settings, log := d.Admin, d.options.Settings, d.log
+	numbers, err := loadNumbering(a.Store, settings)
 	if err != nil {
 		return err
 	}
@@ -22,23 +22,23 @@ func (d *Daemon) openRouter() error {
 	if err != nil {
 		return err
 	}
-	if err := c.bindery.Advertise(ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: ipx.SocketNCP})); err != nil {
+	if err := a.Bindery.Advertise(ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: ipx.SocketNCP})); err != nil {
 		return err
 	}
 	printServer := bindery.Service{
-		Type: pserver.ServiceType, Name: c.bindery.Server().Name,
+		Type: pserver.ServiceType, Name: a.Bindery.Server().Name,
 		Address: ipx.AppendAddr(nil, ipx.Addr{Network: internal, Node: ipx.InternalNode, Socket: pserver.Socket}),
 	}
-	c.bindery.Learn([]bindery.Service{printServer})
-	d.Admin.Router, err = ipx.NewRouter(ipx.RouterConfig{
-		Name: c.bindery.Server().Name, Internal: internal, Ports: ports, Log: log, NoNearestReplies: !settings.NearestReplies,
+	a.Bindery.Learn([]bindery.Service{printServer})
+	a.Router, err = ipx.NewRouter(ipx.RouterConfig{
+		Name: a.Bindery.Server().Name, Internal: internal, Ports: ports, Log: log, NoNearestReplies: !settings.NearestReplies,
 		Others: map[uint16]ipx.Socket{pserver.ServiceType: pserver.Socket},
 		Changed: func(status ipx.Status) {
 			services := []bindery.Service{printServer} // first, so that no other machine can pass for it
 			for _, s := range status.Services {
 				services = append(services, bindery.Service{Type: ncp.ObjectType(s.Type), Name: s.Name, Address: ipx.AppendAddr(nil, s.Addr)})
 			}
-			c.bindery.Learn(services)
+			a.Bindery.Learn(services)
 			if err := numbers.follow(status.Networks); err != nil {
 				log.Warn("cannot keep a learned network number, so the next start will learn it again", "error", err)
 			}

@@ -40,15 +40,15 @@ func populate(b *testing.B, d *Daemon, queues int) {
 		all.Go(func() {
 			name := fmt.Sprint("Q", n)
 			_, err := admin.AddQueue.Call(d.Admin, admin.NewQueue{QueueChange: admin.QueueChange{Queue: name}})
-			queue, findErr := d.core.bindery.As(ncp.Supervisor).Find(bindery.Ref{Type: ncp.TypePrintQueue, Name: bindery.NameOf(name)})
-			err = errors.Join(err, findErr, d.core.bindery.Change(ncp.Supervisor, func(e bindery.Editor) (err error) {
+			queue, findErr := d.Admin.Bindery.As(ncp.Supervisor).Find(bindery.Ref{Type: ncp.TypePrintQueue, Name: bindery.NameOf(name)})
+			err = errors.Join(err, findErr, d.Admin.Bindery.Change(ncp.Supervisor, func(e bindery.Editor) (err error) {
 				for i := 1; i < 100 && err == nil; i++ {
 					_, err = e.Create(bindery.Ref{Type: ncp.TypeUser, Name: bindery.NameOf(fmt.Sprint("U", n, "_", i))}, 0, 0x31)
 				}
 				return err
 			}))
 			for i := 1; i < 250 && err == nil; i++ {
-				_, err = d.core.queues.Host().Submit(queue.ID, 0, ncp.NewTicket("Waiting"), strings.NewReader("text"))
+				_, err = d.Admin.Queues.Host().Submit(queue.ID, 0, ncp.NewTicket("Waiting"), strings.NewReader("text"))
 			}
 			if err != nil {
 				b.Error(err)

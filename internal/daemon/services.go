@@ -26,18 +26,8 @@ import (
 	"ncpd/qms"
 )
 
-// A core is a data folder's services, without links. Commands use one directly
-// when no server runs.
-type core struct {
-	store    *store.Store
-	bindery  *bindery.Bindery
-	volumes  *volume.Set
-	queues   *qms.Engine
-	printers *printers.Table
-	admin    *admin.Admin
-}
-
-func openCore(dir string, settings config.Config, adopt []string, patience time.Duration, log *slog.Logger) (_ *core, err error) {
+// openServices opens a data folder, without links. Commands use that directly when no server runs.
+func openServices(dir string, settings config.Config, adopt []string, patience time.Duration, log *slog.Logger) (_ *admin.Admin, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w: name another with --data", err)
 	}
@@ -47,81 +37,76 @@ func openCore(dir string, settings config.Config, adopt []string, patience time.
 	if err := checkStoreIsThere(dir); err != nil {
 		return nil, err
 	}
-	c := &core{}
-	if c.store, err = store.Open(filepath.Join(dir, datadir.Store), patience, log, migrations.All...); err != nil {
+	zone := settings.TimeZone.Location
+	a := &admin.Admin{Dir: dir, Location: zone, CodePage: settings.CodePage.Page}
+	if a.Store, err = store.Open(filepath.Join(dir, datadir.Store), patience, log, migrations.All...); err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
-			err = errors.Join(err, c.close())
+			err = errors.Join(err, closeServices(a))
 		}
 	}()
-	if c.bindery, err = bindery.Open(c.store, settings.Name.Text, settings.CodePage.Page); err != nil {
+	if a.Bindery, err = bindery.Open(a.Store, settings.Name.Text, settings.CodePage.Page); err != nil {
 		return nil, err
 	}
 	var others []volume.Mount
 	for _, v := range settings.Volumes {
 		others = append(others, volume.Mount{Name: v.Name.Text, Folder: v.Path, ReadOnly: v.ReadOnly})
 	}
-	zone := settings.TimeZone.Location
-	c.volumes, err = volume.Open(volume.Config{
+	a.Volumes, err = volume.Open(volume.Config{
 		SYS: filepath.Join(dir, datadir.SYS), Others: others, Private: dir, Adopt: adopt,
-		Store: c.store, Bindery: c.bindery, CodePage: settings.CodePage.Page, Location: zone, Log: log,
+		Store: a.Store, Bindery: a.Bindery, CodePage: settings.CodePage.Page, Location: zone, Log: log,
 		UndoDir: filepath.Join(dir, datadir.Undo), SalvageAge: settings.Salvage.MaxAge.Duration, SalvageBytes: int64(settings.Salvage.MaxMegabytes.N) << 20,
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.queues, err = qms.Open(qms.Config{
-		Store: c.store, Bindery: c.bindery, Folders: c.volumes, Location: zone, Log: log,
-		CodePageOf: func(q *qms.Queue) codepage.Page { return printing.CodePageOf(q, c.bindery.CodePage) },
+	a.Queues, err = qms.Open(qms.Config{
+		Store: a.Store, Bindery: a.Bindery, Folders: a.Volumes, Location: zone, Log: log,
+		CodePageOf: func(q *qms.Queue) codepage.Page { return printing.CodePageOf(q, a.Bindery.CodePage) },
 		HistoryDir: filepath.Join(dir, datadir.History), HistoryAge: settings.History.MaxAge.Duration,
 		HistoryBytes: int64(settings.History.MaxMegabytes.N) << 20,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if c.printers, err = printers.Open(c.store, c.bindery, c.queues); err != nil {
+	if a.Printers, err = printers.Open(a.Store, a.Bindery, a.Queues); err != nil {
 		return nil, err
 	}
-	books, err := accounting.Open(c.store, c.bindery)
+	a.Accounting, err = accounting.Open(a.Store, a.Bindery)
 	if err != nil {
 		return nil, err
 	}
-	c.admin = &admin.Admin{
-		Dir: dir, Accounting: books,
-		Store: c.store, Bindery: c.bindery, Queues: c.queues, Printers: c.printers, Volumes: c.volumes,
-		Location: zone, CodePage: settings.CodePage.Page,
-	}
-	c.admin.Passes = admin.NewPasses(c.bindery, zone)
+	a.Passes = admin.NewPasses(a.Bindery, zone)
 	lockout := settings.Lockout
-	c.admin.Gate = &account.Gate{
-		Bindery: c.bindery, Location: zone, Log: log,
+	a.Gate = &account.Gate{
+		Bindery: a.Bindery, Location: zone, Log: log,
 		Lockout: account.Lockout{Failures: lockout.Failures.N, Within: lockout.Within.Duration, Lasts: lockout.Lasts.Duration},
 	}
 	// A new store, and the folder itself, are only as lasting as their names.
 	// The parent may be closed to us, and is then not one that we just changed.
 	_ = durable.SyncDir(filepath.Dir(dir))
-	return c, durable.SyncDir(dir)
+	return a, durable.SyncDir(dir)
 }
 
-func (c *core) close() error {
+func closeServices(a *admin.Admin) error {
 	var err error
-	if c.queues != nil {
-		c.queues.Close()
+	if a.Queues != nil {
+		a.Queues.Close()
 	}
-	if c.volumes != nil {
-		err = c.volumes.Close()
+	if a.Volumes != nil {
+		err = a.Volumes.Close()
 	}
-	return errors.Join(err, c.store.Close())
+	return errors.Join(err, a.Store.Close())
 }
 
 // giveFirstPassword sets SUPERVISOR's password if there is none yet.
-func (c *core) giveFirstPassword(password func() string) error {
-	if password == nil || c.bindery.As(ncp.Supervisor).HasPassword(ncp.Supervisor) {
+func giveFirstPassword(a *admin.Admin, password func() string) error {
+	if password == nil || a.Bindery.As(ncp.Supervisor).HasPassword(ncp.Supervisor) {
 		return nil
 	}
-	_, err := admin.SetUserPassword.Call(c.admin, admin.Account{Name: "SUPERVISOR", Password: password()})
+	_, err := admin.SetUserPassword.Call(a, admin.Account{Name: "SUPERVISOR", Password: password()})
 	return err
 }
 
@@ -141,16 +126,18 @@ func Reach(dir string, firstPassword func() string, log *slog.Logger) (target ad
 		if settings, err = config.Load(dir); err != nil {
 			return nil, nil, err
 		}
-		var c *core
-		if c, err = openCore(dir, settings, nil, patience, log); err == nil {
-			if err := c.giveFirstPassword(firstPassword); err != nil {
-				return nil, nil, errors.Join(err, c.close())
-			}
-			return c.admin, c.close, nil
+		var local *admin.Admin
+		local, err = openServices(dir, settings, nil, patience, log)
+		if errors.Is(err, store.ErrInUse) {
+			continue
 		}
-		if !errors.Is(err, store.ErrInUse) {
-			break
+		if err != nil {
+			return nil, nil, err
 		}
+		if err := giveFirstPassword(local, firstPassword); err != nil {
+			return nil, nil, errors.Join(err, closeServices(local))
+		}
+		return local, func() error { return closeServices(local) }, nil
 	}
 	return nil, nil, err
 }
