@@ -25,7 +25,7 @@ func (c *backupCommand) origin(a *app) (origin backup.Origin, err error) {
 	if c.File == "-" {
 		return origin, errors.New("a backup cannot go to standard output, since it must appear whole: name a file")
 	}
-	dir, err := a.absoluteDataDir()
+	dir, err := a.dataDir()
 	if err != nil {
 		return origin, err
 	}

@@ -14,10 +14,11 @@ import (
 	"ncpd/internal/operate/admin"
 )
 
+// dataDir returns an absolute path.
 func (a *app) dataDir() (dir string, err error) {
 	switch {
 	case a.data != "":
-		return a.data, nil
+		return filepath.Abs(a.data)
 	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
 		dir, err = os.UserConfigDir() // where both keep an application's data too
 	case filepath.IsAbs(os.Getenv("XDG_DATA_HOME")):
@@ -33,7 +34,7 @@ func (a *app) dataDir() (dir string, err error) {
 	if _, err := os.Stat(dir); err != nil {
 		dir = cmp.Or(serviceFolder(), dir)
 	}
-	return dir, nil
+	return filepath.Abs(dir)
 }
 
 // administer runs f on the data folder, through its server if one is running.
@@ -56,12 +57,4 @@ func (a *app) administer(f func(admin.Target) error) error {
 		}
 		return errors.Join(f(target), done())
 	})
-}
-
-func (a *app) absoluteDataDir() (string, error) {
-	dir, err := a.dataDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(dir)
 }

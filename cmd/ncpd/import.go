@@ -35,10 +35,16 @@ func (c *importCommand) Run(a *app) error {
 	case len(c.Disks) > 0 && c.Server != "":
 		return errors.New("a server is read from its disks or over the wire: leave out the disks or --server")
 	}
-	if err := c.checkTarget(a); err != nil {
+	dir, err := a.dataDir()
+	if err != nil {
 		return err
 	}
-	// A refusal at the end would cost a second reading of the disks.
+	// These two come first, since a refusal at the end would cost a second reading of the old server.
+	if !c.DryRun {
+		if err := staging.CheckEmpty(dir); err != nil {
+			return err
+		}
+	}
 	if _, err := admin.EncodePassword(c.CodePage.Page, givenFirstPassword()); err != nil {
 		return fmt.Errorf("%s: %w", supervisorPasswordVariable, err)
 	}
@@ -53,7 +59,7 @@ func (c *importCommand) Run(a *app) error {
 			if err := old.ReadLive(a.ctx, conn); err != nil {
 				return err
 			}
-			return c.bringIn(a, old)
+			return c.bringIn(a, old, dir)
 		})
 	}
 	if len(c.Disks) > 0 {
@@ -64,19 +70,10 @@ func (c *importCommand) Run(a *app) error {
 		defer disks.Close()
 		old.ReadDisks(a.ctx, disks)
 	}
-	return c.bringIn(a, old)
+	return c.bringIn(a, old, dir)
 }
 
-// checkTarget refuses a data folder that is not empty before the old server is read, which takes long.
-func (c *importCommand) checkTarget(a *app) error {
-	dir, err := a.absoluteDataDir()
-	if err != nil || c.DryRun {
-		return err
-	}
-	return staging.CheckEmpty(dir)
-}
-
-func (c *importCommand) bringIn(a *app, old importer.Server) error {
+func (c *importCommand) bringIn(a *app, old importer.Server, dir string) error {
 	plan := importer.NewPlan(a.ctx, old)
 	if err := plan.Check(); err != nil {
 		return err
@@ -87,10 +84,6 @@ func (c *importCommand) bringIn(a *app, old importer.Server) error {
 	if c.DryRun {
 		err := errors.Join(plan.Rehearse(), plan.WriteAll(a.stdout), a.say(""), a.say("Nothing was written. The files' bytes were not read, so an import may find more damage."))
 		return errors.Join(err, lossIn(plan))
-	}
-	dir, err := a.absoluteDataDir()
-	if err != nil {
-		return err
 	}
 	password, err := c.fill(a, plan, dir)
 	if err != nil {

@@ -89,11 +89,7 @@ func (a *app) run(args []string) int {
 		return 2
 	}
 	a.data, a.adding = line.Data, slices.Contains([]string{"add", "passwd"}, command.Selected().Name)
-	err = command.Run(a)
-	if more, ok := command.Selected().Target.Addr().Interface().(adviser); ok && err == nil {
-		err = more.advise(a)
-	}
-	if err != nil {
+	if err := command.Run(a); err != nil {
 		a.complain(err)
 		return 1
 	}
@@ -135,9 +131,6 @@ func (a *app) warnAbout(file string, warnings []string) {
 		fmt.Fprintln(a.stderr, codepage.Printable(fmt.Sprintf("ncpd: warning: %s: %s", file, warning)))
 	}
 }
-
-// An adviser is a command that has more to say once it has succeeded.
-type adviser interface{ advise(*app) error }
 
 // nameAndVersion has the tag or commit that Go recorded when it built the program.
 func nameAndVersion() string {

@@ -29,6 +29,14 @@ func sayingEffect(a *app, format string, args ...any) func(admin.Effect) error {
 
 type row []any
 
+func tableOf[T any](header row, list []T, toRow func(T) row) []row {
+	rows := []row{header}
+	for _, item := range list {
+		rows = append(rows, toRow(item))
+	}
+	return rows
+}
+
 func (a *app) table(rows []row) error {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -70,11 +78,7 @@ func listing[T any](a *app, flag jsonFlag, ifEmpty string, header row, toRow fun
 		case len(list) == 0:
 			return a.say("%s", ifEmpty)
 		}
-		rows := []row{header}
-		for _, item := range list {
-			rows = append(rows, toRow(item))
-		}
-		return a.table(rows)
+		return a.table(tableOf(header, list, toRow))
 	}
 }
 

@@ -18,32 +18,30 @@ type progress struct {
 	quiet       bool
 	terminal    bool
 	midLine     bool
-	next        time.Time
+	interval    time.Duration
+	shown       time.Time
 	done, total int64
 }
 
 func (a *app) newProgress(doing string, quiet bool) *progress {
 	file, ok := a.stderr.(*os.File)
-	p := &progress{app: a, doing: doing, quiet: quiet, terminal: ok && term.IsTerminal(int(file.Fd()))}
-	p.next = time.Now().Add(p.interval())
+	p := &progress{app: a, doing: doing, quiet: quiet, interval: 5 * time.Second, shown: time.Now()}
+	if ok && term.IsTerminal(int(file.Fd())) {
+		p.terminal, p.interval = true, 200*time.Millisecond
+	}
 	return p
 }
 
-func (p *progress) interval() time.Duration {
-	if p.terminal {
-		return 200 * time.Millisecond
-	}
-	return 5 * time.Second
-}
-
 func (p *progress) show(done, total int64) {
-	if p.done, p.total = done, total; !p.quiet && time.Now().After(p.next) {
-		p.next = time.Now().Add(p.interval())
-		if p.midLine = p.terminal; p.midLine {
-			p.print("\r")
-		} else {
-			p.print("\n")
-		}
+	p.done, p.total = done, total
+	if p.quiet || time.Since(p.shown) < p.interval {
+		return
+	}
+	p.shown, p.midLine = time.Now(), p.terminal
+	if p.terminal {
+		p.print("\r")
+	} else {
+		p.print("\n")
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *restoreCommand) runOnPart(a *app, dir string) error {
 }
 
 func (c *restoreCommand) Run(a *app) error {
-	dir, err := a.absoluteDataDir()
+	dir, err := a.dataDir()
 	switch {
 	case err != nil:
 		return err

@@ -15,23 +15,14 @@ import (
 
 type statusCommand struct{ jsonFlag }
 
-// A section is a table under a heading. One with no rows is left out.
+// A section is a table under a heading. One with nothing below its header is left out.
 type section struct {
 	heading string
-	header  row
 	rows    []row
 }
 
-func sectionOf[T any](heading string, header row, list []T, toRow func(T) row) section {
-	s := section{heading: heading, header: header}
-	for _, item := range list {
-		s.rows = append(s.rows, toRow(item))
-	}
-	return s
-}
-
-func counts(heading, what string, counted map[string]uint64) section {
-	return sectionOf(heading, row{what, "COUNT"}, slices.Sorted(maps.Keys(counted)), func(key string) row { return row{key, counted[key]} })
+func counts(what string, counted map[string]uint64) []row {
+	return tableOf(row{what, "COUNT"}, slices.Sorted(maps.Keys(counted)), func(key string) row { return row{key, counted[key]} })
 }
 
 func ago(t time.Time) string { return time.Since(t).Round(time.Second).String() + " ago" }
@@ -52,20 +43,20 @@ func lockRow(l admin.LockInfo) row {
 
 func statusSections(s admin.StatusInfo) []section {
 	return []section{
-		sectionOf("Links", row{"NAME", "ADDRESS", "STATE", "PEERS"}, s.Links, func(l admin.LinkInfo) row { return row{l.Name, l.Address, l.State, when(l.Peers > 0, l.Peers)} }),
-		sectionOf("Networks", row{"LINK", "FRAME", "NUMBER", "ORIGIN"}, s.Networks, func(n admin.NetworkInfo) row { return row{n.Link, n.Frame, n.Number, n.Origin} }),
-		sectionOf("Neighbours", row{"NODE", "LINK", "FRAME", "NETWORK", "ROUTER", "HEARD"}, s.Neighbours, func(n admin.NeighbourInfo) row {
+		{"Links", tableOf(row{"NAME", "ADDRESS", "STATE", "PEERS"}, s.Links, func(l admin.LinkInfo) row { return row{l.Name, l.Address, l.State, when(l.Peers > 0, l.Peers)} })},
+		{"Networks", tableOf(row{"LINK", "FRAME", "NUMBER", "ORIGIN"}, s.Networks, func(n admin.NetworkInfo) row { return row{n.Link, n.Frame, n.Number, n.Origin} })},
+		{"Neighbours", tableOf(row{"NODE", "LINK", "FRAME", "NETWORK", "ROUTER", "HEARD"}, s.Neighbours, func(n admin.NeighbourInfo) row {
 			return row{n.Node, n.Link, n.Frame, n.Network, yesNo(n.Router), ago(n.LastHeard)}
-		}),
-		sectionOf("Other servers", row{"NAME", "TYPE", "ADDRESS", "HOPS"}, s.Services, func(o admin.ServiceInfo) row { return row{o.Name, o.Type, o.Address, o.Hops} }),
-		sectionOf("Stations", stationHeader, s.Stations, stationRow),
-		sectionOf("Open files", row{"PATH", "CONN", "ACCESS", "LOCKS"}, s.OpenFiles, func(o admin.OpenFileInfo) row { return row{o.Path, o.Connection, o.Access, o.Locks} }),
-		sectionOf("Locks", row{"NAME", "KIND", "BYTES", "CONN", "MODE", ""}, s.Locks, lockRow),
-		sectionOf("Semaphores", row{"NAME", "VALUE", "OPENS", "WAITING"}, s.Semaphores, func(m admin.SemaphoreInfo) row {
+		})},
+		{"Other servers", tableOf(row{"NAME", "TYPE", "ADDRESS", "HOPS"}, s.Services, func(o admin.ServiceInfo) row { return row{o.Name, o.Type, o.Address, o.Hops} })},
+		{"Stations", tableOf(stationHeader, s.Stations, stationRow)},
+		{"Open files", tableOf(row{"PATH", "CONN", "ACCESS", "LOCKS"}, s.OpenFiles, func(o admin.OpenFileInfo) row { return row{o.Path, o.Connection, o.Access, o.Locks} })},
+		{"Locks", tableOf(row{"NAME", "KIND", "BYTES", "CONN", "MODE", ""}, s.Locks, lockRow)},
+		{"Semaphores", tableOf(row{"NAME", "VALUE", "OPENS", "WAITING"}, s.Semaphores, func(m admin.SemaphoreInfo) row {
 			return row{m.Name, m.Value, m.Opens, strings.Trim(fmt.Sprint(m.Waiting), "[]")}
-		}),
-		counts("Dropped packets", "REASON", s.Drops),
-		counts("Calls answered FB", "CALL", s.Unanswered),
+		})},
+		{"Dropped packets", counts("REASON", s.Drops)},
+		{"Calls answered FB", counts("CALL", s.Unanswered)},
 	}
 }
 
@@ -97,8 +88,8 @@ func (a *app) showStatus(s admin.StatusInfo) error {
 	note(s.Unlisted > 0, fmt.Sprintf("%d further open files, locks and semaphores are not listed.", s.Unlisted))
 	err := a.table(notes)
 	for _, part := range statusSections(s) {
-		if len(part.rows) > 0 {
-			err = cmp.Or(err, a.say(""), a.say("%s", part.heading), a.table(append([]row{part.header}, part.rows...)))
+		if len(part.rows) > 1 {
+			err = cmp.Or(err, a.say(""), a.say("%s", part.heading), a.table(part.rows))
 		}
 	}
 	return err
@@ -106,7 +97,7 @@ func (a *app) showStatus(s admin.StatusInfo) error {
 
 // unwritable asks the server, since only it knows its own user and sandbox.
 func (a *app) unwritable() (problems []string) {
-	dir, err := a.absoluteDataDir()
+	dir, err := a.dataDir()
 	if err != nil {
 		return []string{err.Error()}
 	}

@@ -102,8 +102,12 @@ func (c *userPasswd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return act(a, admin.SetUserPassword, admin.Account{Name: c.Name, Password: password},
+	err = act(a, admin.SetUserPassword, admin.Account{Name: c.Name, Password: password},
 		saying[admin.None](a, "Set the password of %s.%s", strings.ToUpper(c.Name), emptyPasswordWarning(password)))
+	if err != nil {
+		return err
+	}
+	return c.advise(a)
 }
 
 func emptyPasswordWarning(password string) string {

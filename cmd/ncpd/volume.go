@@ -16,7 +16,7 @@ type volumeAdopt struct {
 }
 
 func (c *volumeAdopt) Run(a *app) error {
-	dir, err := a.absoluteDataDir()
+	dir, err := a.dataDir()
 	if err != nil {
 		return err
 	}
