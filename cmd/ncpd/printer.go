@@ -133,33 +133,21 @@ func forPrinters(a *app, name string, all bool, action admin.PrinterAction, o ad
 	if all == (name != "") {
 		return errors.New("name one printer, or give --all")
 	}
-	names := []string{name}
-	if all {
-		names = nil
-		err := act(a, admin.ListPrinters, admin.None{}, func(list []admin.PrinterInfo) error {
-			for _, p := range list {
-				names = append(names, admin.PrinterNumbered(p.Number))
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	if !all {
+		return printerArg{name}.order(a, action, o, done)
 	}
-	var err error
-	stoppedFirst := map[string]bool{}
-	if all && action == admin.StopPrinter {
+	var before []admin.PrinterInfo
+	err := act(a, admin.ListPrinters, admin.None{}, keepIn(&before))
+	if action == admin.StopPrinter {
 		// All stop before any job is settled, so that none takes a job that another returns.
-		for _, name := range names {
-			err = errors.Join(err, act(a, action, admin.PrinterOrder{Printer: name}, func(p admin.PrinterInfo) error {
-				stoppedFirst[name] = p.Unchanged == ""
-				return nil
-			}))
+		for _, p := range before {
+			err = errors.Join(err, act(a, action, admin.PrinterOrder{Printer: admin.PrinterNumbered(p.Number)}, keepIn(new(admin.PrinterInfo))))
 		}
 	}
-	for _, o.Printer = range names {
+	for _, was := range before {
+		o.Printer = admin.PrinterNumbered(was.Number)
 		err = errors.Join(err, act(a, action, o, func(p admin.PrinterInfo) error {
-			if stoppedFirst[o.Printer] {
+			if p.Stopped && !was.Stopped { // by the loop above
 				p.Unchanged = ""
 			}
 			return a.sayPrinter(p, done)

@@ -65,6 +65,9 @@ func onPrinter(name string, do printerFunc) PrinterAction {
 		if err != nil {
 			return PrinterInfo{}, err
 		}
+		if _, known := printerOutcomes[o.Outcome]; !known {
+			return PrinterInfo{}, fmt.Errorf("a job cannot %q: use finish, hold, return or discard", o.Outcome)
+		}
 		err = do(a, p, o)
 		if why, ok := errors.AsType[needless](err); ok {
 			info := a.describePrinter(p)
@@ -88,7 +91,7 @@ func (n needless) Error() string { return string(n) }
 // setting is for an order that changes a printer's settings, and perhaps settles its job.
 func setting(do printerFunc, already needless) printerFunc {
 	return func(a *Admin, p *printers.Printer, o PrinterOrder) error {
-		settlesJob := cmp.Or(o.Outcome, "finish") != "finish" && a.scheduler().Activity(p).Job != nil
+		settlesJob := o.outcome() != printing.Finish && a.scheduler().Activity(p).Job != nil
 		if err := do(a, p, o); err != nil {
 			return err
 		}
@@ -114,23 +117,13 @@ func onRunningPrinter(do printerFunc) printerFunc {
 }
 
 var printerOutcomes = map[string]printing.Outcome{
-	"finish": printing.Finish, "hold": printing.Hold, "return": printing.Return, "discard": printing.Discard,
+	"": printing.Finish, "finish": printing.Finish, "hold": printing.Hold, "return": printing.Return, "discard": printing.Discard,
 }
 
-func (o PrinterOrder) outcome() (printing.Outcome, error) {
-	outcome, known := printerOutcomes[cmp.Or(o.Outcome, "finish")]
-	if !known {
-		return 0, fmt.Errorf("a job cannot %q: use finish, hold, return or discard", o.Outcome)
-	}
-	return outcome, nil
-}
+func (o PrinterOrder) outcome() printing.Outcome { return printerOutcomes[o.Outcome] }
 
 func (a *Admin) stopPrinter(p *printers.Printer, o PrinterOrder) error {
-	outcome, err := o.outcome()
-	if err != nil {
-		return err
-	}
-	return a.scheduler().Stop(p, outcome)
+	return a.scheduler().Stop(p, o.outcome())
 }
 
 func (a *Admin) startPrinter(p *printers.Printer, _ PrinterOrder) error {
@@ -160,17 +153,14 @@ func (a *Admin) setPrinterMode(p *printers.Printer, o PrinterOrder) error {
 }
 
 func (a *Admin) abortPrinting(p *printers.Printer, o PrinterOrder) error {
-	outcome, err := o.outcome()
 	j := a.Printer.Activity(p).Job
 	switch {
-	case err != nil:
-		return err
 	case j == nil:
 		return printers.ErrNoJob
-	case outcome == printing.Finish:
+	case o.outcome() == printing.Finish:
 		return needless("goes on with its job")
 	}
-	return a.Printer.Abort(p, cmp.Or(o.Job, j.ID), outcome)
+	return a.Printer.Abort(p, cmp.Or(o.Job, j.ID), o.outcome())
 }
 
 func (a *Admin) rewindPrinting(p *printers.Printer, o PrinterOrder) error {
@@ -204,12 +194,11 @@ func (a *Admin) addPrinterQueue(p *printers.Printer, o PrinterOrder) error {
 }
 
 func (a *Admin) removePrinterQueue(p *printers.Printer, o PrinterOrder) error {
-	outcome, outcomeErr := o.outcome()
 	q, _, err := a.findQueue(o.Queue)
-	if err := cmp.Or(err, outcomeErr); err != nil {
+	if err != nil {
 		return err
 	}
-	return a.scheduler().RemoveQueue(p, q.ID, outcome)
+	return a.scheduler().RemoveQueue(p, q.ID, o.outcome())
 }
 
 func (a *Admin) findNotified(name string) (ncp.ObjectID, error) {
