@@ -152,10 +152,10 @@ func (a *Admin) showAccounting(None) (AccountingInfo, error) {
 // A LedgerQuery picks entries. Its dates are as 2026-12-31, on the stations' clocks, and any field may be empty.
 type LedgerQuery struct{ Name, Since, Before string }
 
-// day returns the start of a date, or otherwise if that is empty.
-func (a *Admin) day(date string, otherwise time.Time) (time.Time, error) {
+// day returns the start of a date, or the zero time if that is empty.
+func (a *Admin) day(date string) (time.Time, error) {
 	if date == "" {
-		return otherwise, nil
+		return time.Time{}, nil
 	}
 	t, err := time.ParseInLocation(time.DateOnly, date, a.Location)
 	if err != nil {
@@ -165,8 +165,8 @@ func (a *Admin) day(date string, otherwise time.Time) (time.Time, error) {
 }
 
 func (a *Admin) listLedger(q LedgerQuery) ([]LedgerEntry, error) {
-	since, sinceErr := a.day(q.Since, time.Time{})
-	before, beforeErr := a.day(q.Before, time.Time{})
+	since, sinceErr := a.day(q.Since)
+	before, beforeErr := a.day(q.Before)
 	client, nameErr := a.ref(ncp.TypeUser, q.Name)
 	if err := errors.Join(sinceErr, beforeErr, nameErr); err != nil {
 		return nil, err
@@ -198,7 +198,7 @@ func (a *Admin) describeEntry(e accounting.Entry) LedgerEntry {
 }
 
 func (a *Admin) purgeLedger(before string) (uint64, error) {
-	day, err := a.day(before, time.Time{})
+	day, err := a.day(before)
 	if err != nil {
 		return 0, err
 	}

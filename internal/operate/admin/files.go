@@ -53,7 +53,7 @@ func parseFlags(words []string) (bits volume.Attributes, err error) {
 func (a *Admin) describeFile(p volume.Path, info volume.Info) FileInfo {
 	day, clock := int(info.Modified.Date()), int(info.Modified.Clock())
 	return FileInfo{
-		Path: p.Spelled(), Directory: info.Attributes&volume.Directory != 0, Size: info.Size, Owner: a.nameOf(info.Owner), Attributes: flagNames(info.Attributes),
+		Path: p.Spelled(), Directory: isFolder(info), Size: info.Size, Owner: a.nameOf(info.Owner), Attributes: flagNames(info.Attributes),
 		Modified: fmt.Sprintf("%d-%02d-%02d %02d:%02d:%02d", 1980+day>>9, day>>5&15, day&31, clock>>11, clock>>5&63, clock&31*2),
 	}
 }

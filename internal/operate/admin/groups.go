@@ -49,8 +49,8 @@ func (a *Admin) setGroup(change GroupChange) (GroupInfo, error) {
 
 func (a *Admin) changeGroup(change GroupChange, first func(bindery.Editor, bindery.Ref) error) (GroupInfo, error) {
 	findUser := func(name string) (bindery.Object, error) { return users.find(a, name) }
-	joining, joinErr := a.findAll(change.Join, findUser)
-	leaving, leaveErr := a.findAll(change.Leave, findUser)
+	joining, joinErr := findAll(change.Join, findUser)
+	leaving, leaveErr := findAll(change.Leave, findUser)
 	if err := errors.Join(joinErr, leaveErr); err != nil {
 		return GroupInfo{}, err
 	}

@@ -5,39 +5,37 @@ import (
 	"fmt"
 	"slices"
 
+	"ncpd/bindery"
 	"ncpd/internal/cure"
 	"ncpd/internal/files/volume"
-	"ncpd/ncp"
 )
 
 // homeRights are RWCEMFA, which SYSCON grants.
 const homeRights = volume.MayRead | volume.MayWrite | volume.MayCreate | volume.MayErase | volume.MayModify | volume.MayScan | volume.MayGrant
 
-// addUserWithHome makes both the user and the directory, or neither.
-func (a *Admin) addUserWithHome(n NewUser) (info UserInfo, err error) {
+// createUserWithHome makes both the user and the directory, or neither.
+func (a *Admin) createUserWithHome(n NewUser) (user bindery.Object, err error) {
 	home, exists, err := a.findPath(n.Home)
 	if err != nil {
-		return info, err
+		return user, err
 	}
 	if exists {
-		return info, fmt.Errorf("%s is there already, and may be somebody else's: name a new directory, or add the user without one and %w",
+		return user, fmt.Errorf("%s is there already, and may be somebody else's: name a new directory, or add the user without one and %w",
 			home.Spelled(), cure.Either("use `ncpd trustee grant`", "give the rights under Files"))
 	}
 	made, err := makeDirectories(home)
-	equipped := false
 	if err == nil {
-		info, err = a.createUser(n, func(user ncp.ObjectID) error {
-			failure := a.giveHome(home, user)
-			equipped = failure == nil
-			return failure
-		})
+		user, err = a.createUser(n)
 	}
-	if !equipped {
+	if err == nil {
+		err = a.giveHome(home, user)
+	}
+	if err != nil {
 		for _, dir := range slices.Backward(made) {
 			err = errors.Join(err, volume.Operator.RemoveDirectory(dir))
 		}
 	}
-	return info, err
+	return user, err
 }
 
 // makeDirectories makes p and its missing parents, and returns those that it made, from the top down.
@@ -54,13 +52,15 @@ func makeDirectories(p volume.Path) (made []volume.Path, err error) {
 	return append(made, p), nil
 }
 
-func (a *Admin) giveHome(home volume.Path, user ncp.ObjectID) error {
-	err := volume.Operator.Alter(home, func(d *volume.Details) { d.Owner = user })
+// giveHome deletes the user again if it fails.
+func (a *Admin) giveHome(home volume.Path, user bindery.Object) error {
+	err := volume.Operator.Alter(home, func(d *volume.Details) { d.Owner = user.ID })
 	if err == nil {
-		_, err = a.assign(volume.Operator, home, volume.Trustee{ID: user, Rights: homeRights})
+		_, err = a.assign(volume.Operator, home, volume.Trustee{ID: user.ID, Rights: homeRights})
 	}
 	if err != nil {
-		return fmt.Errorf("cannot give %s to the user, so neither was made: %w", home.Spelled(), err)
+		undoErr := a.change(func(e bindery.Editor) error { return e.Delete(user.Ref()) })
+		return errors.Join(fmt.Errorf("cannot give %s to the user, so neither was made: %w", home.Spelled(), err), undoErr)
 	}
 	return nil
 }

@@ -56,15 +56,9 @@ func assign[T any](to *T, from *T) {
 }
 
 func (c *QueueChange) apply(s *qms.Settings) error {
-	for flag, allowed := range map[ncp.QueueFlags]*bool{
-		ncp.QueueNoNewJobs: c.Accepting, ncp.QueueNoService: c.Started, ncp.QueueNoNewServers: c.Attachable,
-	} {
-		if allowed != nil && *allowed {
-			s.Flags &^= flag
-		} else if allowed != nil {
-			s.Flags |= flag
-		}
-	}
+	setBit(&s.Flags, ncp.QueueNoNewJobs, c.Accepting, false)
+	setBit(&s.Flags, ncp.QueueNoService, c.Started, false)
+	setBit(&s.Flags, ncp.QueueNoNewServers, c.Attachable, false)
 	if len(c.Reason) > maxReason {
 		return fmt.Errorf("the reason is too long: keep it to %d bytes", maxReason)
 	}

@@ -107,7 +107,7 @@ func limit(by volume.User, p volume.Path, owner ncp.ObjectID, bytes *int64) (Quo
 	if err != nil {
 		return result, err
 	}
-	if old.Attributes&volume.Directory == 0 {
+	if !isFolder(old) {
 		return result, fmt.Errorf("%s is a file: name a directory", p.Spelled())
 	}
 	if int64(cmp.Or(old.Limit, volume.Unlimited)) == blocks {

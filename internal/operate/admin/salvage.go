@@ -85,13 +85,14 @@ type Recovery struct {
 
 // recoverErased takes the newest of each name.
 func (a *Admin) recoverErased(q ErasedQuery) (r Recovery, err error) {
-	found, err := a.findErased(q)
+	all, err := a.findErased(q)
+	var found []volume.Erased
 	seen := map[volume.Path]bool{}
-	slices.Reverse(found)
-	found = slices.DeleteFunc(found, func(e volume.Erased) bool {
-		defer func() { seen[e.Path] = true }()
-		return seen[e.Path]
-	})
+	for _, e := range slices.Backward(all) {
+		if !seen[e.Path] {
+			found, seen[e.Path] = append(found, e), true
+		}
+	}
 	switch {
 	case err != nil || len(found) == 0:
 		return r, cmp.Or(err, errNoneErased(q))

@@ -63,7 +63,7 @@ func (a *Admin) showScript(user string) (LoginScript, error) {
 	}
 	var saved []byte
 	if exists {
-		file, _, err := scriptUser().Open(p, volume.Hidden|volume.System, volume.Read)
+		file, _, err := scriptUser().Open(p, everyFile, volume.Read)
 		if err == nil {
 			saved, err = io.ReadAll(io.NewSectionReader(file, 0, maxScript+1))
 			err = errors.Join(err, file.Close())
@@ -123,7 +123,7 @@ func (a *Admin) saveScript(s LoginScript) (None, error) {
 func overwrite(p volume.Path, exists bool, content string) (err error) {
 	var file *volume.File
 	if exists {
-		file, _, err = scriptUser().Open(p, volume.Hidden|volume.System, volume.Write)
+		file, _, err = scriptUser().Open(p, everyFile, volume.Write)
 	} else {
 		file, _, err = scriptUser().Create(p, 0, false)
 	}

@@ -69,21 +69,13 @@ type probe struct {
 func runProbes(probes []probe) (problems []string) {
 	results := make([]chan string, len(probes))
 	for i, p := range probes {
-		results[i] = make(chan string, 1)
+		results[i] = make(chan string, 2) // for the answer and the timer's, of which the first counts
 		go func() { results[i] <- p.problem() }()
+		timer := time.AfterFunc(probePatience, func() { results[i] <- "does not answer: check its disk or network mount" })
+		defer timer.Stop()
 	}
-	late := make(chan struct{})
-	defer time.AfterFunc(probePatience, func() { close(late) }).Stop()
 	for i, result := range results {
-		problem := "does not answer: check its disk or network mount"
-		select {
-		case problem = <-result:
-		case <-late:
-			if len(result) > 0 {
-				problem = <-result
-			}
-		}
-		if problem != "" {
+		if problem := <-result; problem != "" {
 			problems = append(problems, probes[i].subject+" "+problem)
 		}
 	}

@@ -62,21 +62,28 @@ type NewUser struct {
 }
 
 func (a *Admin) addUser(n NewUser) (UserInfo, error) {
+	create := a.createUser
 	if n.Home != "" {
-		return a.addUserWithHome(n)
+		create = a.createUserWithHome
 	}
-	return a.createUser(n, func(ncp.ObjectID) error { return nil })
-}
-
-// createUser deletes the user again if equip fails.
-func (a *Admin) createUser(n NewUser, equip func(ncp.ObjectID) error) (UserInfo, error) {
-	joined, err := a.findAll(n.Groups, func(name string) (bindery.Object, error) { return groups.find(a, name) })
+	o, err := create(n)
 	if err != nil {
 		return UserInfo{}, err
 	}
+	if err := a.Volumes.EnsureMail(o.ID); err != nil {
+		return UserInfo{}, fmt.Errorf("the user is added, but has no folder in SYS:MAIL: %w: repair that, and the first login makes one", err)
+	}
+	return a.describeUser(o), nil
+}
+
+func (a *Admin) createUser(n NewUser) (bindery.Object, error) {
+	joined, err := findAll(n.Groups, func(name string) (bindery.Object, error) { return groups.find(a, name) })
+	if err != nil {
+		return bindery.Object{}, err
+	}
 	taken, err := a.Volumes.MailIDs()
 	if err != nil {
-		return UserInfo{}, fmt.Errorf("cannot read SYS:MAIL: %w", err)
+		return bindery.Object{}, fmt.Errorf("cannot read SYS:MAIL: %w", err)
 	}
 	_, err = users.edit(a, Account{Name: n.Name, Password: n.Password}, func(e bindery.Editor, ref bindery.Ref, secret string) error {
 		e.SkipIDs(taken)
@@ -90,20 +97,9 @@ func (a *Admin) createUser(n NewUser, equip func(ncp.ObjectID) error) (UserInfo,
 		return errors.Join(errs...)
 	})
 	if err != nil {
-		return UserInfo{}, err
+		return bindery.Object{}, err
 	}
-	o, err := users.find(a, n.Name)
-	if err != nil {
-		return UserInfo{}, err
-	}
-	if err := equip(o.ID); err != nil {
-		_, undoErr := users.remove(a, n.Name)
-		return UserInfo{}, errors.Join(err, undoErr)
-	}
-	if err := a.Volumes.EnsureMail(o.ID); err != nil {
-		return UserInfo{}, fmt.Errorf("the user is added, but has no folder in SYS:MAIL: %w: repair that, and the first login makes one", err)
-	}
-	return a.describeUser(o), nil
+	return users.find(a, n.Name)
 }
 
 func (a *Admin) setUser(change UserChange) (UserInfo, error) {
@@ -134,7 +130,8 @@ func (a *Admin) changeUser(e bindery.Editor, ref bindery.Ref, change UserChange)
 	)
 }
 
-func setBit(flags *uint8, bit uint8, to *bool, meaning bool) {
+// setBit leaves the bit alone if to is nil, and otherwise sets it if to has the bit's meaning.
+func setBit[Flags ~uint8](flags *Flags, bit Flags, to *bool, meaning bool) {
 	if to != nil && *to == meaning {
 		*flags |= bit
 	} else if to != nil {
@@ -236,7 +233,7 @@ func setListed(e bindery.Editor, holder bindery.Ref, set string, member bindery.
 	return e.Dismiss(holder, set, member)
 }
 
-func (a *Admin) findAll(names []string, find func(string) (bindery.Object, error)) (refs []bindery.Ref, err error) {
+func findAll(names []string, find func(string) (bindery.Object, error)) (refs []bindery.Ref, err error) {
 	for _, name := range names {
 		o, err := find(name)
 		if err != nil {
@@ -276,7 +273,7 @@ func (a *Admin) replaceSet(e bindery.Editor, holder bindery.Ref, set string, sec
 	if names == nil {
 		return nil
 	}
-	wanted, err := a.findAll(*names, a.findAccount)
+	wanted, err := findAll(*names, a.findAccount)
 	errs := []error{err}
 	old, _ := e.Members(holder, bindery.NameOf(set))
 	kept, _ := e.Members(holder, bindery.NameOf(except))

@@ -123,11 +123,8 @@ func (a *Admin) Admit(pass Pass, from netip.Addr) *Visitor {
 func (v *Visitor) ChangePassword(ctx context.Context, old, next string) (pass Pass, err error) {
 	a := v.admin
 	defer func() { a.record(v.actor(), SetUserPassword.name, Account{Name: v.Name}, err) }()
-	var secret string
-	if _, err := users.edit(a, Account{Name: v.Name, Password: next}, func(_ bindery.Editor, _ bindery.Ref, dos string) error {
-		secret = dos
-		return nil
-	}); err != nil {
+	secret, err := EncodePassword(a.CodePage, next)
+	if err != nil {
 		return pass, err
 	}
 	attempt := a.attempt(v.user.Ref(), a.typed(old, &pass), v.from)
