@@ -58,23 +58,46 @@ type Progress func(done, total int64)
 
 var errNoBackup = errors.New("it is not a backup of ncpd, or its start is damaged")
 
-// openArchive reads as far as the manifest. Reading rest to its end checks the checksum.
-func openArchive(file io.Reader) (m Manifest, entries *tar.Reader, rest io.Reader, err error) {
-	if rest, err = gzip.NewReader(file); err != nil {
-		return m, nil, nil, errNoBackup
+// A reader is an archive that has been read as far as its manifest.
+type reader struct {
+	Manifest
+	unzipped io.Reader
+	entries  *tar.Reader
+}
+
+func openArchive(file io.Reader) (r reader, err error) {
+	if r.unzipped, err = gzip.NewReader(file); err != nil {
+		return r, errNoBackup
 	}
-	entries = tar.NewReader(rest)
-	if h, err := entries.Next(); err != nil || h.Name != manifestName {
-		return m, nil, nil, errNoBackup
+	r.entries = tar.NewReader(r.unzipped)
+	if h, err := r.entries.Next(); err != nil || h.Name != manifestName {
+		return r, errNoBackup
 	}
-	err = json.NewDecoder(io.LimitReader(entries, maxManifest)).Decode(&m)
+	err = json.NewDecoder(io.LimitReader(r.entries, maxManifest)).Decode(&r.Manifest)
 	switch {
-	case m.Format > format:
-		return m, nil, nil, fmt.Errorf("a newer ncpd wrote it in format %d, and this one knows format %d: upgrade ncpd", m.Format, format)
-	case err != nil || m.Format < 1:
-		return m, nil, nil, errNoBackup
+	case r.Format > format:
+		return r, fmt.Errorf("a newer ncpd wrote it in format %d, and this one knows format %d: upgrade ncpd", r.Format, format)
+	case err != nil || r.Format < 1:
+		return r, errNoBackup
 	}
-	return m, entries, rest, nil
+	return r, nil
+}
+
+// each visits every entry, and then reads to the end, which checks the checksum.
+func (r reader) each(visit func(h *tar.Header, content io.Reader) error) error {
+	for {
+		h, err := r.entries.Next()
+		if err != nil {
+			return damaged(err)
+		}
+		if h.Name == endName {
+			_, err := io.Copy(io.Discard, r.unzipped)
+			return damaged(err)
+		}
+		if err := visit(h, r.entries); err != nil {
+			return err
+		}
+	}
 }
 
 // A meter counts bytes for a Progress, and ends the work with its context.

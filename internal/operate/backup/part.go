@@ -65,24 +65,16 @@ func inVolume(entry string) (volumeName string, names []string) {
 	return all[1], all[2:]
 }
 
-// scan visits every entry, and then checks the archive's checksum.
+// scan visits every entry of an archive that has the volumes.
 func scan(ctx context.Context, file io.Reader, visit func(h *tar.Header, content io.Reader) error) (Manifest, error) {
-	m, entries, rest, err := openArchive(meteredReader{&meter{ctx: ctx}, file})
-	if err == nil && !m.WithVolumes {
-		err = errors.New("it was made with --no-volumes, so it has no files")
+	archive, err := openArchive(meteredReader{&meter{ctx: ctx}, file})
+	if err != nil {
+		return Manifest{}, err
 	}
-	for err == nil {
-		h, next := entries.Next()
-		if next != nil {
-			return m, damaged(next)
-		}
-		if h.Name == endName {
-			_, err := io.Copy(io.Discard, rest)
-			return m, damaged(err)
-		}
-		err = visit(h, entries)
+	if !archive.WithVolumes {
+		return Manifest{}, errors.New("it was made with --no-volumes, so it has no files")
 	}
-	return m, err
+	return archive.Manifest, archive.each(visit)
 }
 
 func (p Part) missing() error {

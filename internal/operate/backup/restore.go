@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -60,10 +59,11 @@ func (p Plan) Restore(ctx context.Context, path string) (Manifest, []Placement, 
 	if err != nil {
 		return Manifest{}, nil, err
 	}
-	m, entries, rest, err := openArchive(meteredReader{&meter{ctx: ctx, progress: p.Progress, total: stat.Size()}, file})
+	archive, err := openArchive(meteredReader{&meter{ctx: ctx, progress: p.Progress, total: stat.Size()}, file})
 	if err != nil {
-		return m, nil, fmt.Errorf("%s: %w", path, err)
+		return Manifest{}, nil, fmt.Errorf("%s: %w", path, err)
 	}
+	m := archive.Manifest
 	placements, err := p.place(m)
 	if err != nil {
 		return m, nil, err
@@ -71,11 +71,7 @@ func (p Plan) Restore(ctx context.Context, path string) (Manifest, []Placement, 
 	u := &unpacker{owner: p.Owner, targets: map[string]*staging.Target{}, inside: map[string]string{}}
 	err = u.prepare(p.Dir, placements)
 	if err == nil {
-		err = u.unpack(entries)
-	}
-	if err == nil {
-		_, err = io.Copy(io.Discard, rest)
-		err = damaged(err)
+		err = u.unpack(archive)
 	}
 	if err == nil {
 		err = u.finishData(m, placements)

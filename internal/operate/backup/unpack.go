@@ -57,21 +57,12 @@ func damaged(err error) error {
 	return fmt.Errorf("the backup is damaged: %w: use another copy", err)
 }
 
-func (u *unpacker) unpack(entries *tar.Reader) (err error) {
+func (u *unpacker) unpack(archive reader) (err error) {
 	u.seen = map[string]bool{}
 	u.syncs.SetLimit(syncsAtOnce)
 	defer func() { err = errors.Join(err, u.syncs.Wait()) }()
-	for {
-		h, err := entries.Next()
-		if err != nil {
-			return damaged(err)
-		}
-		if h.Name == endName {
-			break
-		}
-		if err := u.add(h, entries); err != nil {
-			return err
-		}
+	if err := archive.each(u.add); err != nil {
+		return err
 	}
 	for top, t := range u.targets {
 		if t != nil && !u.seen[top] {

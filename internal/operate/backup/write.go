@@ -57,13 +57,10 @@ const maxDoubts = 1000
 // abandonedAfter is how long a partial archive must be unchanged to be taken for that of a killed backup.
 const abandonedAfter = 24 * time.Hour
 
-func (s Origin) allVolumes() []Volume {
-	return append([]Volume{{Name: "SYS", Path: filepath.Join(s.Dir, datadir.SYS)}}, s.Volumes...)
-}
-
-// CheckTarget refuses a place where a backup must not be written.
-func (s Origin) CheckTarget(path string) error {
-	for _, v := range s.allVolumes() {
+// checkTarget refuses a place where a backup must not be written.
+func (s Origin) checkTarget(path string) error {
+	sys := Volume{Name: "SYS", Path: filepath.Join(s.Dir, datadir.SYS)}
+	for _, v := range append([]Volume{sys}, s.Volumes...) {
 		if hostpath.Encloses(v.Path, filepath.Dir(path)) {
 			return fmt.Errorf("%s is in volume %s, where stations could read the passwords in it: name a file outside every volume", path, v.Name)
 		}
@@ -83,7 +80,7 @@ func (s Origin) CheckTarget(path string) error {
 		return err
 	}
 	defer old.Close()
-	earlier, _, _, err := openArchive(old)
+	earlier, err := openArchive(old)
 	if errors.Is(err, errNoBackup) && stat.Size() > 0 {
 		return fmt.Errorf("%s exists and is not a backup of ncpd: remove it, or name another file", path)
 	}
@@ -97,7 +94,7 @@ func (s Origin) CheckTarget(path string) error {
 
 // Write calls pack to fill a new archive. Only its owner can read it, and it appears whole or not at all.
 func (s Origin) Write(path string, pack func(io.Writer) error) error {
-	if err := s.CheckTarget(path); err != nil {
+	if err := s.checkTarget(path); err != nil {
 		return err
 	}
 	removeAbandoned(filepath.Dir(path))
@@ -131,7 +128,7 @@ func isArchive(path string) bool {
 		return false
 	}
 	defer file.Close()
-	_, _, _, err = openArchive(file)
+	_, err = openArchive(file)
 	return err == nil
 }
 
