@@ -6,7 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func measure(folder string) (total, free uint64, err error) {
+// Of returns the size of the disk under a folder, and how much of it this user may still fill, in bytes.
+func Of(folder string) (total, free uint64, err error) {
 	name, err := windows.UTF16PtrFromString(folder)
 	if err != nil {
 		return 0, 0, err
@@ -15,6 +16,7 @@ func measure(folder string) (total, free uint64, err error) {
 	return total, free, err
 }
 
-func isFull(err error) bool {
+// IsFull reports whether a write failed for lack of room.
+func IsFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
 }
