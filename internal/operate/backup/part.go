@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
@@ -29,8 +30,9 @@ type Part struct {
 }
 
 // ParsePart reads a path such as SYS:DATA\Quarterly report.text, in any letter case.
+// A blank at its end is part of the name.
 func ParsePart(typed string) (Part, error) {
-	name, rest, hasVolume := strings.Cut(strings.TrimSpace(typed), ":")
+	name, rest, hasVolume := strings.Cut(strings.TrimLeftFunc(typed, unicode.IsSpace), ":")
 	if !hasVolume && typed != "" {
 		return Part{}, fmt.Errorf("%s is no full path: start with the volume, as in SYS:PUBLIC/DOS", typed)
 	}
@@ -63,24 +65,16 @@ func inVolume(entry string) (volumeName string, names []string) {
 	return all[1], all[2:]
 }
 
-// scan visits every entry, and then checks the archive's checksum.
+// scan visits every entry of an archive that has the volumes.
 func scan(ctx context.Context, file io.Reader, visit func(h *tar.Header, content io.Reader) error) (Manifest, error) {
-	m, entries, rest, err := openArchive(meteredReader{&meter{ctx: ctx}, file})
-	if err == nil && !m.WithVolumes {
-		err = errors.New("it was made with --no-volumes, so it has no files")
+	archive, err := openArchive(meteredReader{&meter{ctx: ctx}, file})
+	if err != nil {
+		return Manifest{}, err
 	}
-	for err == nil {
-		h, next := entries.Next()
-		if next != nil {
-			return m, damaged(next)
-		}
-		if h.Name == endName {
-			_, err := io.Copy(io.Discard, rest)
-			return m, damaged(err)
-		}
-		err = visit(h, entries)
+	if !archive.WithVolumes {
+		return Manifest{}, errors.New("it was made with --no-volumes, so it has no files")
 	}
-	return m, err
+	return archive.Manifest, archive.each(visit)
 }
 
 func (p Part) missing() error {
