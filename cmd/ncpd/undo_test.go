@@ -130,7 +130,7 @@ func TestABlankAtAPathsEndIsPartOfTheName(t *testing.T) {
 	s, archive := newSite(t), filepath.Join(t.TempDir(), "b.tar.gz")
 	twin := s.withLedger()
 	blank := twin + " "
-	s.fails("there is no", "file flag", "SYS:DATA/ledger.dbf ", "hidden")
+	s.says("ledger.dbf", "file list", "SYS:DATA/ledger.dbf \r")
 	check(t, os.WriteFile(blank, []byte("blank"), 0o644))
 
 	s.run("file flag", "SYS:DATA/ledger.dbf ", "hidden")
@@ -143,7 +143,7 @@ func TestABlankAtAPathsEndIsPartOfTheName(t *testing.T) {
 	s.run("backup", archive)
 	check(t, os.WriteFile(twin, []byte("newer"), 0o644))
 	check(t, os.Remove(blank))
-	s.run("restore --replace --only", " SYS:DATA/ledger.dbf ", archive)
+	s.run("restore --replace --only", " SYS:DATA/ledger.dbf \r", archive)
 	s.holds(twin, "newer")
 	s.holds(blank, "blank")
 }

@@ -10,24 +10,36 @@ import (
 
 // InDOS turns a full path that was typed on the host, in UTF-8, into one for [Set.ParseText].
 // A name may be the host's or the DOS name, in any letter case as long as only one file fits it.
+// Blanks at its end are dropped, unless a file's name has them.
 func (s *Set) InDOS(typed string) (string, error) {
+	typed = strings.TrimLeft(strings.TrimRight(typed, "\r\n"), " \t")
+	dos, isKnown, err := s.lookUpTyped(typed)
+	if trimmed := strings.TrimSpace(typed); !isKnown && trimmed != typed {
+		dos, _, err = s.lookUpTyped(trimmed)
+	}
+	return dos, err
+}
+
+// lookUpTyped also reports whether it has found the last name.
+func (s *Set) lookUpTyped(typed string) (dos string, isKnown bool, err error) {
 	page := s.volumes[0].alphabet.page
 	start := strings.IndexByte(typed, ':') + 1
-	dos, err := page.Encode(typed[:start])
+	dos, err = page.Encode(typed[:start])
 	for _, name := range strings.FieldsFunc(typed[start:], func(r rune) bool { return r == '/' || r == '\\' }) {
 		if err != nil {
-			break
+			return "", false, err
 		}
 		var found string
 		if dir, badPath := s.ParseText(dos); badPath == nil {
 			found, err = dir.typedName(name)
 		}
-		if found == "" && err == nil {
+		isKnown = found != "" || err != nil
+		if !isKnown {
 			found, err = page.Encode(name)
 		}
 		dos += "/" + found
 	}
-	return dos, err
+	return dos, isKnown, err
 }
 
 // typedName returns the DOS name of what a typed name means in p, or "". What the host has removed

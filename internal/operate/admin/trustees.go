@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"ncpd/bindery"
 	"ncpd/internal/cure"
@@ -44,9 +43,9 @@ type RightsInfo struct {
 	Effect
 }
 
-// findPath does not mind if the path is missing. A blank at its end is part of the name.
+// findPath does not mind if the path is missing.
 func (a *Admin) findPath(typed string) (p volume.Path, exists bool, err error) {
-	dos, err := a.Volumes.InDOS(strings.TrimLeftFunc(typed, unicode.IsSpace))
+	dos, err := a.Volumes.InDOS(typed)
 	if err != nil {
 		return p, false, err
 	}

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
@@ -32,7 +31,7 @@ type Part struct {
 // ParsePart reads a path such as SYS:DATA\Quarterly report.text, in any letter case.
 // A blank at its end is part of the name.
 func ParsePart(typed string) (Part, error) {
-	name, rest, hasVolume := strings.Cut(strings.TrimLeftFunc(typed, unicode.IsSpace), ":")
+	name, rest, hasVolume := strings.Cut(strings.TrimLeft(strings.TrimRight(typed, "\r\n"), " \t"), ":")
 	if !hasVolume && typed != "" {
 		return Part{}, fmt.Errorf("%s is no full path: start with the volume, as in SYS:PUBLIC/DOS", typed)
 	}
