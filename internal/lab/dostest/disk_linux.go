@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"testing"
 )
 
 // Shell is a NetWare shell. Its value is the command that loads it.
@@ -64,47 +65,41 @@ type disk string
 const partitionOffset = "@@32256"
 
 // buildDisk makes the disk for cfg in the folder work.
-func buildDisk(clients, work string, cfg Config) (disk, error) {
+func buildDisk(t testing.TB, work string, cfg Config) disk {
+	clients := Clients(t)
 	if cfg.Shell != NETX && cfg.Shell != VLM {
-		return "", fmt.Errorf("unknown shell %q: use NETX or VLM", cfg.Shell)
+		t.Fatalf("unknown shell %q: use NETX or VLM", cfg.Shell)
 	}
 	name := "msdos.img"
 	if cfg.Windows {
-		name = windowsImage
+		name = "windows.img"
 	}
 	image, err := os.ReadFile(filepath.Join(clients, name))
-	if err != nil {
-		return "", err
-	}
+	check(t, err)
 	d := disk(filepath.Join(work, "c.img"))
-	if err := os.WriteFile(string(d), image, 0o600); err != nil {
-		return "", err
-	}
+	check(t, os.WriteFile(string(d), image, 0o600))
 
 	root := filepath.Join(work, "root")
 	for _, folder := range []string{"odi", strings.ToLower(string(cfg.Shell)), "programs"} {
 		from := filepath.Join(clients, folder)
 		if err := os.CopyFS(filepath.Join(root, "NW"), os.DirFS(from)); err != nil {
-			return "", fmt.Errorf("copy %s: %w", from, err)
+			t.Fatalf("copy %s: %v", from, err)
 		}
 	}
 	for _, files := range []map[string][]byte{cfg.startupFiles(), cfg.Files} {
 		for name, data := range files {
-			if err := os.WriteFile(filepath.Join(root, name), data, 0o600); err != nil {
-				return "", err
-			}
+			check(t, os.WriteFile(filepath.Join(root, name), data, 0o600))
 		}
 	}
 	entries, err := os.ReadDir(root)
-	if err != nil {
-		return "", err
-	}
+	check(t, err)
 	args := []string{"-s", "-o"}
 	for _, e := range entries {
 		args = append(args, filepath.Join(root, e.Name()))
 	}
 	_, err = d.mcopy(append(args, "::/")...)
-	return d, err
+	check(t, err)
+	return d
 }
 
 func (cfg Config) startupFiles() map[string][]byte {

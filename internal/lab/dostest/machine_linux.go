@@ -64,25 +64,13 @@ type Machine struct {
 // shell says as it loads is the first text on COM1.
 func Boot(t testing.TB, cfg Config) *Machine {
 	t.Helper()
-	m, err := boot(Clients(t), t.TempDir(), cfg)
-	if err != nil {
-		t.Fatalf("boot DOS: %v", err)
-	}
-	t.Cleanup(m.Stop)
-	return m
-}
-
-func boot(clients, work string, cfg Config) (*Machine, error) {
+	m := newMachine(t, cfg)
 	if cfg.Netdev == "" {
 		// QEMU would make a missing tap itself, with nothing at the other end.
 		if _, err := net.InterfaceByName(cfg.Tap); err != nil {
-			return nil, fmt.Errorf("tap %q must be made first: %w", cfg.Tap, err)
+			t.Fatalf("tap %q must be made first: %v", cfg.Tap, err)
 		}
 		cfg.Netdev = "tap,script=no,downscript=no,ifname=" + cfg.Tap
-	}
-	m, err := newMachine(clients, work, cfg)
-	if err != nil {
-		return nil, err
 	}
 	// Paths are relative to work, since QEMU gives a comma in one a meaning.
 	m.emulator = exec.Command("qemu-system-i386",
@@ -96,44 +84,46 @@ func boot(clients, work string, cfg Config) (*Machine, error) {
 		m.emulator.Args = append(m.emulator.Args, "-icount", "shift=7")
 	}
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC|syscall.SOCK_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
+	check(t, err)
 	m.COM2 = os.NewFile(uintptr(ends[0]), "COM2")
 	emulatorsEnd := os.NewFile(uintptr(ends[1]), "COM2")
 	defer emulatorsEnd.Close()
 	m.emulator.ExtraFiles = []*os.File{emulatorsEnd}
-	if m.monitor, err = m.emulator.StdinPipe(); err != nil {
-		return nil, err
-	}
-	return m, m.start()
+	m.monitor, err = m.emulator.StdinPipe()
+	check(t, err)
+	m.start(t)
+	return m
 }
 
-func newMachine(clients, work string, cfg Config) (*Machine, error) {
-	d, err := buildDisk(clients, work, cfg)
+// check ends the test if a step of the boot has failed.
+func check(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
-		return nil, err
+		t.Fatalf("boot DOS: %v", err)
 	}
-	m := &Machine{Node: cfg.Node, work: work, disk: d, exited: make(chan struct{})}
+}
+
+func newMachine(t testing.TB, cfg Config) *Machine {
+	work := t.TempDir()
+	m := &Machine{Node: cfg.Node, work: work, disk: buildDisk(t, work, cfg), exited: make(chan struct{})}
 	if n := booted.Add(1); m.Node == nil {
 		m.Node = net.HardwareAddr{0x52, 0x54, 0, byte(n >> 16), byte(n >> 8), byte(n)}
 	}
-	return m, os.WriteFile(filepath.Join(work, "com1"), nil, 0o600)
+	check(t, os.WriteFile(filepath.Join(work, "com1"), nil, 0o600))
+	return m
 }
 
-func (m *Machine) start() error {
+func (m *Machine) start(t testing.TB) {
 	m.emulator.Dir = m.work
 	m.emulator.Stderr = &m.stderr
 	// A test that panics or times out runs no clean-up.
 	m.emulator.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := m.emulator.Start(); err != nil {
-		return err
-	}
+	check(t, m.emulator.Start())
 	go func() {
 		defer close(m.exited)
 		_ = m.emulator.Wait() // the reason is on its standard error
 	}()
-	return nil
+	t.Cleanup(m.Stop)
 }
 
 // Stop cuts the power, so the shell does not log out. It frees the tap.

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	windowsImage = "windows.img"
-
 	// Windows' VGA screen, as QEMU dumps it.
 	pictureWidth, pictureHeight, pixelSize = 640, 480, 3
 	pictureHeader                          = "P6\n640 480\n255\n"
