@@ -2,7 +2,6 @@ package dostest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -22,13 +21,7 @@ const (
 	cardPort = "300" // hexadecimal
 	cardIRQ  = "10"
 
-	screenAddress = 0xB8000
-	screenRows    = 25
-	screenColumns = 80
-	screenSize    = screenRows * screenColumns * 2 // a character, then its colour
-
-	pollInterval  = 20 * time.Millisecond
-	screenTimeout = 10 * time.Second
+	pollInterval = 20 * time.Millisecond
 )
 
 // booted counts machines, to give each its own node address.
@@ -150,37 +143,6 @@ func (m *Machine) Wait(marker string, timeout time.Duration) (string, error) {
 		screen = "not available"
 	}
 	return text, fmt.Errorf("waiting for %q: %w\n--- COM1\n%s\n--- screen\n%s", marker, err, text, screen)
-}
-
-// Screen returns what the text screen shows.
-func (m *Machine) Screen() (string, error) {
-	if m.monitor == nil {
-		return "", errors.New("only QEMU shows its screen")
-	}
-	path := filepath.Join(m.work, "screen")
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return "", err
-	}
-	if _, err := fmt.Fprintf(m.monitor, "pmemsave %d %d \"screen\"\n", screenAddress, screenSize); err != nil {
-		return "", fmt.Errorf("ask QEMU for the screen: %w", err)
-	}
-	var cells []byte
-	err := m.poll(screenTimeout, func() (done bool, err error) {
-		cells, err = os.ReadFile(path)
-		return len(cells) == screenSize, err
-	})
-	if err != nil {
-		return "", fmt.Errorf("read the screen: %w", err)
-	}
-	rows := make([]string, screenRows)
-	for y := range rows {
-		var row [screenColumns]byte
-		for x := range row {
-			row[x] = cells[2*(y*screenColumns+x)]
-		}
-		rows[y] = strings.TrimRight(decode(row[:]), " \x00")
-	}
-	return strings.TrimRight(strings.Join(rows, "\n"), "\n"), nil
 }
 
 // Printed returns all that has left QEMU's parallel port.

@@ -18,8 +18,6 @@ const (
 	pictureWidth, pictureHeight, pixelSize = 640, 480, 3
 	pictureHeader                          = "P6\n640 480\n255\n"
 
-	// keyPause keeps QEMU's short queue of keys from overflowing.
-	keyPause = 80 * time.Millisecond
 	// lookPause leaves the processor to the guest.
 	lookPause = 200 * time.Millisecond
 )
@@ -50,23 +48,17 @@ func (m *Machine) Desktop(t testing.TB, timeout time.Duration) *Desktop {
 	d := &Desktop{t, m, []font{{system, false}, {dialog, false}, {dialog, true}}, timeout}
 	const intoTheCorner = "mouse_move 640 480" // where the pointer hides no text
 	d.Await("Program Manager")
-	d.command(intoTheCorner)
+	if err := m.tell(intoTheCorner); err != nil {
+		t.Fatal(err)
+	}
 	return d
 }
 
-func (d *Desktop) command(line string) {
-	d.t.Helper()
-	if _, err := fmt.Fprintln(d.machine.monitor, line); err != nil {
-		d.t.Fatalf("tell QEMU %q: %v", line, err)
-	}
-}
-
-// Press presses keys by QEMU's names for them, such as "ret" and "alt-f4".
+// Press is [Machine.Press], and fails the test if that does.
 func (d *Desktop) Press(keys ...string) {
 	d.t.Helper()
-	for _, key := range keys {
-		d.command("sendkey " + key + " 20") // held for that many milliseconds
-		time.Sleep(keyPause)
+	if err := d.machine.Press(keys...); err != nil {
+		d.t.Fatal(err)
 	}
 }
 
@@ -91,7 +83,7 @@ func (d *Desktop) Await(rows ...string) {
 	missing := rows
 	err := d.machine.poll(d.timeout, func() (done bool, err error) {
 		time.Sleep(lookPause)
-		if dump, err = d.dump(); err != nil {
+		if dump, err = d.machine.ppm(); err != nil {
 			return false, err
 		}
 		if screen, ok := bytes.CutPrefix(dump, []byte(pictureHeader)); ok {
@@ -103,23 +95,6 @@ func (d *Desktop) Await(rows ...string) {
 		kept := filepath.Join(os.TempDir(), fmt.Sprintf("windows-%d.ppm", os.Getpid()))
 		d.t.Fatalf("waiting for %q: %v\nThe screen is in %s", missing, errors.Join(err, os.WriteFile(kept, dump, 0o600)), kept)
 	}
-}
-
-// dump returns the screen as a PPM file.
-func (d *Desktop) dump() (file []byte, err error) {
-	path := filepath.Join(d.machine.work, "screen.ppm")
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return nil, err
-	}
-	d.command(`screendump "screen.ppm"`)
-	err = d.machine.poll(screenTimeout, func() (done bool, err error) {
-		file, err = os.ReadFile(path)
-		var width, height int
-		rest := bytes.NewReader(file)
-		_, incomplete := fmt.Fscanf(rest, "P6\n%d %d\n255\n", &width, &height)
-		return incomplete == nil && rest.Len() == width*height*pixelSize, err
-	})
-	return file, err
 }
 
 func (d *Desktop) missing(screen picture, rows []string) (missing []string) {
