@@ -168,3 +168,23 @@ func TestPrintedJobsLeaveTheQueue(t *testing.T) {
 		t.Errorf("without a printer: %v", o.differences)
 	}
 }
+
+func TestEveryTableOfASetupCounts(t *testing.T) {
+	recording := record(t, t.TempDir(), nil, func(s *studio) {
+		s.furnish()
+		_, err := admin.AddGroup.Call(s.Admin, admin.GroupChange{Name: "SALES"})
+		check(t, err)
+		_, err = admin.SetGroup.Call(s.Admin, admin.GroupChange{Name: "SALES", Join: []string{"ALICE"}})
+		check(t, err)
+		s.attach().logIn("ALICE", "WONDER").call(23, 67, "\x00\x02"+counted("SALES")+counted("GROUP_MEMBERS")+user("ALICE"))
+	})
+	const alice = "[[user]]\nname = 'ALICE'\npassword = 'WONDER'\ngroups = ['SALES']\n"
+	for name, setup := range map[string]string{
+		"two letter cases": "[[group]]\nname = 'SALES'\n" + alice + "[[USER]]\nname = 'BOB'\n",
+		"two volumes":      "[[group]]\nname = 'SALES'\n" + alice + "[[settings.volume]]\nname = 'AA'\n[[settings.Volume]]\nname = 'BB'\n[[file]]\npath = 'AA:A'\n",
+		"an inline list":   "group = [{name = 'SALES'}]\n" + alice,
+		"single brackets":  "[group]\nname = 'SALES'\n" + alice,
+	} {
+		t.Run(name, func(t *testing.T) { play(t, recording, setup, Options{}).mustAgree(t) })
+	}
+}

@@ -20,45 +20,37 @@ import (
 
 // populate makes what the setup lists.
 func (s *Stage) populate(setup *Setup) error {
-	steps := map[string][]func() error{}
-	plan(steps, "group", setup.Groups, s.addGroup)
-	plan(steps, "user", setup.Users, s.addUser)
-	plan(steps, "queue", setup.Queues, s.addQueue)
-	plan(steps, "print_server", setup.PrintServers, s.addPrintServer)
-	plan(steps, "file", setup.Files, func(f file) error { return s.addFile(f, filepath.Dir(setup.path)) })
-	plan(steps, "directory", setup.Directories, s.addDirectory)
-	plan(steps, "trustee", setup.Trustees, s.addTrustee)
-	// A directory is dated after its files are in it, and again after its subdirectories.
-	plan(steps, "directory", setup.Directories, s.addDirectory)
+	objects := slices.Concat(
+		steps("group", setup.Groups, s.addGroup),
+		steps("user", setup.Users, s.addUser),
+		steps("queue", setup.Queues, s.addQueue),
+		steps("print_server", setup.PrintServers, s.addPrintServer),
+	)
+	slices.SortStableFunc(objects, func(a, b step) int { return setup.places[a.table] - setup.places[b.table] })
+	files := steps("file", setup.Files, func(f file) error { return s.addFile(f, filepath.Dir(setup.path)) })
+	directories := steps("directory", setup.Directories, s.addDirectory)
+	trustees := steps("trustee", setup.Trustees, s.addTrustee)
 
-	objects := []string{"group", "user", "queue", "print_server"}
-	for _, table := range setup.order {
-		if slices.Contains(objects, table) && len(steps[table]) > 0 {
-			if err := steps[table][0](); err != nil {
-				return err
-			}
-			steps[table] = steps[table][1:]
-		}
-	}
-	for _, table := range append(objects, "file", "directory", "trustee") {
-		for _, step := range steps[table] {
-			if err := step(); err != nil {
-				return err
-			}
+	// A directory is dated after its files are in it, and again after its subdirectories.
+	for _, step := range slices.Concat(objects, files, directories, directories, trustees) {
+		if err := step.run(); err != nil {
+			return fmt.Errorf("[[%s]] table %d: %w", step.name, step.number, err)
 		}
 	}
 	return nil
 }
 
-func plan[T any](steps map[string][]func() error, table string, entries []T, add func(T) error) {
+// A step makes what one table describes.
+type step struct {
+	table
+	run func() error
+}
+
+func steps[T any](name string, entries []T, add func(T) error) (all []step) {
 	for i, entry := range entries {
-		steps[table] = append(steps[table], func() error {
-			if err := add(entry); err != nil {
-				return fmt.Errorf("[[%s]] table %d: %w", table, i+1, err)
-			}
-			return nil
-		})
+		all = append(all, step{table{name, i + 1}, func() error { return add(entry) }})
 	}
+	return all
 }
 
 // once refuses a second table for one thing, since only one of them could count.

@@ -35,8 +35,15 @@ type Setup struct {
 	Directories  []directory   `toml:"directory"`
 	Trustees     []trustee     `toml:"trustee"`
 
-	path  string   // empty if there is no file
-	order []string // the tables' names, as they come; it decides the objects' IDs
+	path string // empty if there is no file
+	// places has the tables' order, which decides the objects' IDs. Inline ones have place 0, as they stand before any header.
+	places map[table]int
+}
+
+// A table is known by its name, and its number among those of that name.
+type table struct {
+	name   string
+	number int
 }
 
 type (
@@ -121,21 +128,36 @@ func (s *Setup) read(saved io.Reader) error {
 	}
 	// A text of several lines must not depend on the editor.
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	s.places = readHeaders(text)
 	if err := setupFile.Decode(text, s); err != nil {
 		return err
-	}
-	var parser unstable.Parser
-	for parser.Reset(text); parser.NextExpression(); {
-		if node := parser.Expression(); node.Kind == unstable.ArrayTable {
-			key := node.Key()
-			key.Next()
-			s.order = append(s.order, strings.ToLower(string(key.Node().Data)))
-		}
 	}
 	if s.MaxPacket != 0 && (s.MaxPacket < leastPacket || s.MaxPacket > mostPacket) {
 		return fmt.Errorf("max_packet is %d: give from %d to %d, or leave it out", s.MaxPacket, leastPacket, mostPacket)
 	}
 	return nil
+}
+
+// readHeaders returns each table's place, from 1. It also puts the headers in lower
+// case, since at [[USER]] the decoder would drop every [[user]] before it.
+func readHeaders(text []byte) map[table]int {
+	places, counts := map[table]int{}, map[string]int{}
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); {
+		node := parser.Expression()
+		if node.Kind != unstable.ArrayTable && node.Kind != unstable.Table {
+			continue
+		}
+		var name string
+		for key := node.Key(); key.Next(); {
+			part := key.Node().Data // a view of text
+			copy(part, bytes.ToLower(part))
+			name += string(part)
+		}
+		counts[name]++
+		places[table{name, counts[name]}] = len(places) + 1
+	}
+	return places
 }
 
 const leastPacket, mostPacket = 576, ipx.MaxFrame - 18
