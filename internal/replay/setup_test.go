@@ -188,3 +188,19 @@ func TestEveryTableOfASetupCounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) { play(t, recording, setup, Options{}).mustAgree(t) })
 	}
 }
+
+func TestAPrintServerThatExistsGetsItsQueues(t *testing.T) {
+	dir := t.TempDir()
+	addPrintServer := func(s *studio, queues ...string) {
+		s.furnish()
+		_, err := admin.AddPrintServer.Call(s.Admin, admin.Account{Name: "PS1", Queues: queues})
+		check(t, err)
+	}
+	record(t, dir, nil, func(s *studio) { addPrintServer(s) })
+	recording := record(t, t.TempDir(), nil, func(s *studio) {
+		addPrintServer(s, "LASER")
+		s.attach().logIn("SUPERVISOR", "SECRET").call(23, 67, "\x00\x03"+counted("LASER")+counted("Q_SERVERS")+"\x00\x07"+counted("PS1"))
+	})
+	setup := officeSetup + "[[print_server]]\nname = 'PS1'\nqueues = ['LASER']\n"
+	play(t, recording, setup, Options{Data: filepath.Join(dir, "data")}).mustAgree(t)
+}

@@ -16,6 +16,7 @@ import (
 
 	"ncpd/internal/host/sparse"
 	"ncpd/internal/operate/admin"
+	"ncpd/ncp"
 )
 
 // populate makes what the setup lists.
@@ -116,14 +117,19 @@ func (s *Stage) addQueue(q queue) error {
 }
 
 func (s *Stage) addPrintServer(p printServer) error {
-	if err := s.once("print server", p.Name); err != nil {
+	err := s.once("print server", p.Name)
+	if err != nil {
 		return err
 	}
-	account := admin.Account{Name: p.Name, Password: p.Password, Queues: p.Queues}
-	if _, missing := admin.SetPrintServerPassword.Call(s.Admin, account); missing == nil {
-		return nil
+	account := admin.Account{Name: p.Name, Password: p.Password}
+	if _, missing := admin.SetPrintServerPassword.Call(s.Admin, account); missing != nil {
+		_, err = admin.AddPrintServer.Call(s.Admin, account)
 	}
-	_, err := admin.AddPrintServer.Call(s.Admin, account)
+	for _, name := range p.Queues {
+		if err == nil {
+			_, err = admin.SetMember.Call(s.Admin, admin.Membership{Queue: name, Role: "server", Name: p.Name, Type: ncp.TypePrintServer})
+		}
+	}
 	return err
 }
 
