@@ -69,18 +69,38 @@ func (f folder) rival(p program) string {
 	return ""
 }
 
-// read returns what has p's name. It is foreign if it cannot be a DOS program
-// that we wrote: a link, a folder, a large file or one that cannot be read.
-func (f folder) read(p program) (content []byte, exists, foreign bool) {
+// What has a program's exact name in a folder.
+type state int
+
+const (
+	absent state = iota
+	current
+	outdated
+	cutShort // by a power cut under the first release, which did not sync the programs
+	theirs   // also a link, a folder, a large file or one that cannot be read
+)
+
+// state tells our older versions by their fingerprints, which are in known.
+func (f folder) state(p program, known []string) state {
 	const largestCOM = 1 << 16
 	if !slices.Contains(f.names, p.name) {
-		return nil, false, false
+		return absent
 	}
 	if info, err := f.Lstat(p.name); err != nil || !info.Mode().IsRegular() || info.Size() > largestCOM {
-		return nil, true, true
+		return theirs
 	}
 	content, err := f.ReadFile(p.name)
-	return content, true, err != nil
+	switch {
+	case err != nil:
+		return theirs
+	case bytes.Equal(content, p.code):
+		return current
+	case slices.Contains(known, fingerprint(p.name, content)):
+		return outdated
+	case bytes.HasPrefix(p.code, content):
+		return cutShort
+	}
+	return theirs
 }
 
 // write makes the program appear whole, so that no station runs half of one.
@@ -101,11 +121,11 @@ func Copy(dir string, replace bool) (copied, inTheWay []string, err error) {
 	}
 	defer f.Close()
 	for _, p := range programs() {
-		content, exists, _ := f.read(p)
+		s := f.state(p, nil)
 		switch rival := f.rival(p); {
 		case rival != "":
 			inTheWay = append(inTheWay, rival)
-		case exists && !replace && !bytes.Equal(content, p.code):
+		case !replace && s != absent && s != current:
 			inTheWay = append(inTheWay, p.name)
 		default:
 			if err := f.write(p); err != nil {

@@ -1,7 +1,6 @@
 package dosfiles
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -97,33 +96,6 @@ func (k *Keeper) remember(record string) error {
 	})
 }
 
-// What has a program's exact name in a folder.
-type state int
-
-const (
-	absent state = iota
-	current
-	outdated
-	cutShort // by a power cut under the first release, which did not sync the programs
-	theirs
-)
-
-func (k *Keeper) state(f folder, p program) state {
-	switch content, exists, foreign := f.read(p); {
-	case !exists:
-		return absent
-	case foreign:
-		return theirs
-	case bytes.Equal(content, p.code):
-		return current
-	case slices.Contains(k.known, fingerprint(p.name, content)):
-		return outdated
-	case bytes.HasPrefix(p.code, content):
-		return cutShort
-	}
-	return theirs
-}
-
 // visit calls act for each program in each folder. The rival is a program of the
 // user's that ours would shadow there, or "".
 func (k *Keeper) visit(act func(f folder, p program, rival string) error) error {
@@ -150,7 +122,7 @@ func (k *Keeper) visit(act func(f folder, p program, rival string) error) error 
 			rival := login.rival(p)
 			// DOS looks in the current directory, which is often SYS:LOGIN, before the PATH.
 			if rival == "" && !slices.Contains(neededBeforeLogin, p.name) {
-				if rival = public.rival(p); rival == "" && k.state(public, p) == theirs {
+				if rival = public.rival(p); rival == "" && public.state(p, k.known) == theirs {
 					rival = p.name
 				}
 			}
@@ -172,7 +144,7 @@ func (k *Keeper) install(f folder, p program, rival string) error {
 	if rival != "" {
 		return k.withdraw(f, p, rival)
 	}
-	if s := k.state(f, p); s == current || s == theirs {
+	if s := f.state(p, k.known); s == current || s == theirs {
 		return nil
 	}
 	return f.write(p)
@@ -182,7 +154,7 @@ func (k *Keeper) withdraw(f folder, p program, rival string) error {
 	if rival == "" {
 		return nil
 	}
-	if s := k.state(f, p); s != current && s != outdated {
+	if s := f.state(p, k.known); s != current && s != outdated {
 		return nil
 	}
 	if err := f.Remove(p.name); err != nil {
