@@ -93,7 +93,7 @@ func (l *Line) String() string {
 
 // Write prints a capture's packets, and returns [capture.Scan]'s warnings.
 func Write(w io.Writer, file io.Reader, options Options) (warnings []string, err error) {
-	d := &decoder{Options: options}
+	d := &decoder{Options: options, aliases: map[aliasKey]int{}, lastAlias: map[string]int{}}
 	return capture.Scan(file, func(p *capture.Packet) error {
 		if options.Stable && isIncidental(p) {
 			return nil
@@ -114,7 +114,8 @@ func Write(w io.Writer, file io.Reader, options Options) (warnings []string, err
 
 type decoder struct {
 	Options
-	aliases aliases
+	aliases   map[aliasKey]int
+	lastAlias map[string]int // by class
 }
 
 var kindNames = map[capture.Kind]string{

@@ -35,25 +35,18 @@ type aliasKey struct {
 	value string
 }
 
-// aliases number the values of each class in the order in which they appear.
-type aliases struct {
-	numbers map[aliasKey]int
-	last    map[string]int
-}
-
-// of gives a value that is handed out anew a new number, so that it does not
-// matter whether the server uses a freed one again.
-func (a *aliases) of(key aliasKey, anew bool) string {
-	if a.numbers == nil {
-		a.numbers, a.last = map[aliasKey]int{}, map[string]int{}
-	}
-	if _, known := a.numbers[key]; !known && len(a.numbers) >= maxAliases {
+// alias numbers the values of each class in the order in which they appear. A value that is
+// handed out anew gets a new number, so that it does not matter whether the server uses a freed one again.
+func (d *decoder) alias(key aliasKey, anew bool) string {
+	_, known := d.aliases[key]
+	if !known && len(d.aliases) >= maxAliases {
 		return masked
-	} else if !known || anew {
-		a.last[key.class]++
-		a.numbers[key] = a.last[key.class]
 	}
-	return fmt.Sprintf("%s%d", key.class, a.numbers[key])
+	if !known || anew {
+		d.lastAlias[key.class]++
+		d.aliases[key] = d.lastAlias[key.class]
+	}
+	return fmt.Sprintf("%s%d", key.class, d.aliases[key])
 }
 
 func (d *decoder) address(a capture.Address) string {
@@ -61,7 +54,7 @@ func (d *decoder) address(a capture.Address) string {
 	case !d.Stable:
 		return a.String()
 	case a.IP.IsValid():
-		return d.aliases.of(aliasKey{class: "host", owner: a.Host()}, false)
+		return d.alias(aliasKey{class: "host", owner: a.Host()}, false)
 	case a.IPX.Node == ipx.Broadcast:
 		return "all"
 	}
@@ -70,14 +63,14 @@ func (d *decoder) address(a capture.Address) string {
 	if host.IPX.Node != ipx.InternalNode {
 		host.IPX.Network = 0
 	}
-	return d.aliases.of(aliasKey{class: "host", owner: host}, false)
+	return d.alias(aliasKey{class: "host", owner: host}, false)
 }
 
 func (d *decoder) network(n ipx.Network) string {
 	if !d.Stable || n == ipx.AllNetworks {
 		return n.String()
 	}
-	return d.aliases.of(aliasKey{class: "net", value: n.String()}, false)
+	return d.alias(aliasKey{class: "net", value: n.String()}, false)
 }
 
 var classes = map[calls.Kind]string{
@@ -104,5 +97,5 @@ func (d *decoder) mask(station capture.Address, f calls.Value, value any) any {
 	if f.Kind == calls.DirHandle || f.Kind == calls.FileHandle {
 		key.owner = station.Host()
 	}
-	return d.aliases.of(key, f.New)
+	return d.alias(key, f.New)
 }
