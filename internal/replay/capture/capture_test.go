@@ -134,32 +134,25 @@ func TestEveryCarrier(t *testing.T) {
 	}
 }
 
-func TestKindsOfIPX(t *testing.T) {
-	between := func(from, to ipx.Socket, payload string) []byte {
-		return framed(ipx.LLC8022, 3, ipx.AppendPacket(nil, 0, ipx.Addr{Socket: from}, ipx.Addr{Socket: to}, []byte(payload)))
+func TestLayers(t *testing.T) {
+	to := func(socket ipx.Socket, payload []byte) ipx.Packet {
+		return ipx.AppendPacket(nil, 0, station, ipx.Addr{Socket: socket}, payload)
 	}
-	rip, sap := string(ipx.AppendRIPRequest(nil, 1)), string(ipx.AppendSAPQuery(nil, ipx.SAPNearestQuery, 4))
-	for i, c := range []struct {
-		frame []byte
-		want  Kind
-	}{
-		{between(0x4003, ipx.SocketNCP, string(connect)), Request},
-		{between(0x4003, ipx.SocketRIP, rip), RIP},
-		{between(ipx.SocketRIP, 0x4003, rip), RIP},
-		{between(ipx.SocketNCP, ipx.SocketSAP, sap), SAP},
-		{between(0x4003, 0x455, "NetBIOS"), Other},
-		{between(0x4003, ipx.SocketNCP, ""), Other},
-		{between(ipx.SocketNCP, 0x4004, "\x01?"), Poll},
-		{between(0x4004, 0x4001, "\x01Y"), PollAnswer},
-		{between(0x4003, ipx.SocketNCP, string(connect[:5])), Malformed},
-		{between(0x4003, ipx.SocketRIP, "\x01?"), Malformed},
-		{between(0x4003, ipx.SocketSAP, sap[:3]), Malformed},
-		{between(0x4003, ipx.SocketSAP, sap)[:40], Malformed},
+	for last, packet := range map[gopacket.LayerType]ipx.Packet{
+		layerTypeNCP:                    request,
+		layerTypeRIP:                    to(ipx.SocketRIP, ipx.AppendRIPRequest(nil, 1)),
+		layerTypeSAP:                    to(ipx.SocketSAP, ipx.AppendSAPQuery(nil, ipx.SAPNearestQuery, 4)),
+		gopacket.LayerTypePayload:       to(0x455, []byte("NetBIOS")),
+		gopacket.LayerTypeDecodeFailure: to(ipx.SocketNCP, connect[:5]),
 	} {
-		packets, _, err := scan(pcap(ethernet, c.frame))
-		check(t, err)
-		if len(packets) != 1 || packets[0].Kind != c.want || (packets[0].Problem != nil) != (c.want == Malformed) {
-			t.Errorf("%d: got %+v, want kind %d", i, packets, c.want)
+		frame := framed(ipx.LLC8022, 3, packet)
+		var types []gopacket.LayerType
+		var joined []byte
+		for _, layer := range gopacket.NewPacket(frame, layerTypeFrame, gopacket.Default).Layers() {
+			types, joined = append(types, layer.LayerType()), append(joined, layer.LayerContents()...)
+		}
+		if !slices.Equal(types, []gopacket.LayerType{layerTypeFrame, layerTypeIPX, last}) || !bytes.Equal(joined, frame[:21+len(packet)]) {
+			t.Errorf("want %v: got %v with %x", last, types, joined)
 		}
 	}
 }

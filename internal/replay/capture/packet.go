@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 	"time"
@@ -108,52 +107,6 @@ func (p *Packet) IsRouting() bool {
 
 // signals are what the last byte of a watchdog packet means.
 var signals = map[byte]Kind{'?': Poll, 'Y': PollAnswer, '!': MessageWaiting}
-
-// classify sets an IPX packet's kind by its sockets, or says why its payload does not suit them.
-func (p *Packet) classify() error {
-	// A well-known destination counts before a well-known source.
-	socket := p.To.IPX.Socket
-	if socket != ipx.SocketRIP && socket != ipx.SocketSAP && socket != ipx.SocketNCP {
-		socket = p.From.IPX.Socket
-	}
-	switch {
-	case len(p.Payload) == 0:
-	case socket == ipx.SocketRIP:
-		_, err := ipx.ParseRIP(p.Payload)
-		p.Kind = RIP
-		return err
-	case socket == ipx.SocketSAP:
-		sap, err := ipx.ParseSAP(p.Payload)
-		p.Kind, p.Payload = SAP, sap
-		return err
-	case len(p.Payload) == 2: // some servers send the watchdog's poll from the NCP socket
-		p.Kind = signals[p.Payload[1]]
-	case socket == ipx.SocketNCP:
-		if !isNCP(p.Payload) {
-			return errNotNCP
-		}
-		p.Kind = kindOfNCP(p.Payload)
-	}
-	return nil
-}
-
-// overIPWatchdog is the type of the watchdog's poll and answer over UDP.
-const overIPWatchdog ncp.PacketType = 0x3E3E
-
-var headerSizes = map[ncp.PacketType]int{
-	ncp.CreateConnection: ncp.RequestHeaderSize, ncp.Request: ncp.RequestHeaderSize, ncp.DestroyConnection: ncp.RequestHeaderSize,
-	ncp.Reply: ncp.ReplyHeaderSize, ncp.Working: ncp.ReplyHeaderSize, ncp.Burst: ncp.BurstHeaderSize, overIPWatchdog: 10,
-}
-
-var errNotNCP = errors.New("malformed packet: no whole NCP header")
-
-func isNCP(data []byte) bool {
-	if len(data) < 2 {
-		return false
-	}
-	size, known := headerSizes[ncp.Header(data).Type()]
-	return known && len(data) >= size
-}
 
 func kindOfNCP(h ncp.Header) Kind {
 	switch h.Type() {

@@ -135,31 +135,40 @@ func (s *scanner) ethernet(data []byte) {
 	if at > typeAt { // the innermost tag is the station's
 		data = slices.Concat(data[:typeAt], []byte{0x81, 0}, data[at-2:])
 	}
-	frame, err := ipx.ParseFrame(data)
-	switch {
-	case err == nil:
-		s.ipx(frame, via(frame, ""))
-	case errors.Is(err, ipx.ErrNotIPX):
-	case s.frame.cut:
-		s.cut++
-	default:
-		s.emit(Packet{Kind: Malformed, Problem: err, Via: "Ethernet"})
+	if startsFrame(data) {
+		s.ipx(gopacket.NewPacket(data, layerTypeFrame, lazily), "")
 	}
 }
 
-// via words a frame's framing, what carried it, and its VLAN.
-func via(frame ipx.Frame, carrier string) string {
-	if frame.VLAN != 0 {
-		return fmt.Sprintf("%v%s/VLAN%d", frame.Framing, carrier, frame.VLAN)
+func (s *scanner) ipx(decoded gopacket.Packet, carrier string) {
+	p := Packet{Envelope: ipx.Frame{Framing: ipx.Tunnel}, Via: "DOSBox"}
+	for _, layer := range decoded.Layers() {
+		switch l := layer.(type) {
+		case frameLayer:
+			if p.Envelope, p.Via = l.Frame, l.Framing.String()+carrier; l.VLAN != 0 {
+				p.Via += fmt.Sprintf("/VLAN%d", l.VLAN)
+			}
+		case ipxLayer:
+			p.Envelope.Packet, p.From.IPX, p.To.IPX, p.Payload = l.Packet, l.Source(), l.Destination(), l.Payload()
+		case ripLayer:
+			p.Kind = RIP
+		case sapLayer:
+			p.Kind, p.Payload = SAP, l.SAP
+		case ncpLayer:
+			p.Kind = kindOfNCP(l.Header)
+		case gopacket.ErrorLayer:
+			p.Kind, p.Problem = Malformed, l.Error()
+		default:
+			if len(p.Payload) == 2 {
+				p.Kind = signals[p.Payload[1]]
+			}
+		}
 	}
-	return frame.Framing.String() + carrier
-}
-
-func (s *scanner) ipx(frame ipx.Frame, via string) {
-	p := Packet{Envelope: frame, Via: via, Payload: frame.Packet.Payload()}
-	p.From.IPX, p.To.IPX = frame.Packet.Source(), frame.Packet.Destination()
-	if err := p.classify(); err != nil {
-		p.Kind, p.Problem = Malformed, err
+	if p.Envelope.Packet == nil {
+		if p.Via = "Ethernet"; s.frame.cut {
+			s.cut++
+			return
+		}
 	}
 	s.emit(p)
 }
@@ -218,20 +227,17 @@ func (s *scanner) udp(from, to netip.AddrPort, data []byte) {
 		s.servers.set(to, true)
 	}
 	overIP := isNCP(data) && (isServer(from) || isServer(to))
-	packet, isTunnelled := tunnelledPacket(data)
-	frame, isFrame := tunnelledFrame(data)
-	if !isFrame && len(data) > switchHashLen {
-		frame, isFrame = tunnelledFrame(data[switchHashLen:])
-	}
 	switch {
 	case overIP && s.frame.cut:
 		s.cut++
 	case overIP:
 		s.emit(Packet{Kind: kindOfNCP(data), Via: "UDP", From: Address{IP: from}, To: Address{IP: to}, Payload: data})
-	case isTunnelled:
-		s.ipx(ipx.Frame{Framing: ipx.Tunnel, Packet: packet}, "DOSBox")
-	case isFrame:
-		s.ipx(frame, via(frame, "/UDP"))
+	case isTunnelled(data):
+		s.ipx(gopacket.NewPacket(data, layerTypeIPX, lazily), "")
+	case isFrame(data):
+		s.ipx(gopacket.NewPacket(data, layerTypeFrame, lazily), "/UDP")
+	case len(data) > switchHashLen && isFrame(data[switchHashLen:]):
+		s.ipx(gopacket.NewPacket(data[switchHashLen:], layerTypeFrame, lazily), "/UDP")
 	case s.frame.cut && (len(data) > 2 && data[0]&data[1] == 0xFF || startsFrame(data)):
 		s.cut++
 	}
@@ -243,15 +249,15 @@ func startsFrame(data []byte) bool {
 	return !errors.Is(err, ipx.ErrNotIPX)
 }
 
-// tunnelledFrame wants the packet to fill the datagram, but for padding.
-func tunnelledFrame(data []byte) (ipx.Frame, bool) {
+// isFrame wants the packet to fill the datagram, but for padding.
+func isFrame(data []byte) bool {
 	const mostAround, leastFrame = 26 + 5, 64
 	frame, err := ipx.ParseFrame(data)
-	return frame, err == nil && len(data) <= max(len(frame.Packet)+mostAround, leastFrame)
+	return err == nil && len(data) <= max(len(frame.Packet)+mostAround, leastFrame)
 }
 
-func tunnelledPacket(data []byte) (ipx.Packet, bool) {
+func isTunnelled(data []byte) bool {
 	const cardAddress = 6 // which DOSBox-X may append to its registration
 	packet, err := ipx.Parse(data)
-	return packet, err == nil && data[0]&data[1] == 0xFF && len(data)-len(packet) <= cardAddress
+	return err == nil && data[0]&data[1] == 0xFF && len(data)-len(packet) <= cardAddress
 }
