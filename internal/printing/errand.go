@@ -51,7 +51,9 @@ func (s *Scheduler) send(ctx context.Context, p *printers.Printer, e *errand) er
 	a := s.activity(p)
 	var refusal error
 	switch {
-	case a.State == NotConnected || a.State == Printing && a.Trouble != NoTrouble && !a.Printing:
+	case a.State == NotConnected:
+		refusal = fmt.Errorf("%w: %w", printers.ErrNotConnected, errNoStation)
+	case a.State == Printing && a.Trouble != NoTrouble && !a.Printing:
 		refusal = printers.ErrNotConnected
 	case a.State == Printing || a.State == Marking || a.Printing:
 		refusal = fmt.Errorf("%w: stop it, or wait until its job is done", printers.ErrBusy)

@@ -75,6 +75,7 @@ func TestNetworkPrintersThatAreOff(t *testing.T) {
 	}
 	for output, port := range map[string]string{"socket://127.0.0.1": ":9100", "ipp://127.0.0.1": ":631", "lpd://127.0.0.1/lp": ":515"} {
 		o, queue := serve(t, Settings{Output: output})
+		contains(t, show(o.scheduler.Eject(t.Context(), o.printerOf(queue))), "the printer is not ready: cannot reach the printer: dial")
 		o.kept(o.submit(queue, "job"), "cannot reach the printer", port, "refused")
 		equal(t, "result", kindOf(result(t, output, "job")), "failure")
 	}

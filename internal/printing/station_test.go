@@ -139,7 +139,9 @@ func TestOnlyTheNamedStationGetsJobs(t *testing.T) {
 		o.submit(queue, "secret")
 		pass(time.Hour)
 		equal(t, "printed", d.printed(), "")
-		refuses(t, o.scheduler.Eject(t.Context(), o.printerOf(queue)), printers.ErrNotConnected)
+		err := o.scheduler.Eject(t.Context(), o.printerOf(queue))
+		refuses(t, err, printers.ErrNotConnected)
+		contains(t, err.Error(), "run SPRINTER")
 	})
 	for _, bad := range []string{"station:", "station:xyz", "station:1:", "station::1", "station:1234567890123", "station:1:2:3"} {
 		if (Settings{Output: bad}).Validate() == nil {

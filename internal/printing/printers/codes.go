@@ -28,7 +28,7 @@ var meanings = map[Code]string{
 	ErrNoPrinter:      "there is no such printer",
 	ErrBadParameter:   "a value is out of range",
 	ErrBusy:           "the printer is busy",
-	ErrNotConnected:   "the printer cannot be reached",
+	ErrNotConnected:   "the printer is not ready",
 	ErrNoJob:          "the printer has no job",
 	ErrOtherServer:    "the print server serves no file server of that name",
 	ErrListed:         "it is on the printer's list already",
