@@ -80,7 +80,9 @@ func newServer(t *testing.T, adjust func(*config.Config)) *office {
 			t.Error(o.log.String())
 		}
 	})
-	o.url = "http://" + o.Bound()["http"][0]
+	if bound := o.Bound()["http"]; len(bound) > 0 {
+		o.url = "http://" + bound[0]
+	}
 	return o
 }
 

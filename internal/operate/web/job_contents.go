@@ -13,6 +13,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"ncpd/internal/codepage"
@@ -25,6 +26,7 @@ import (
 const (
 	maxPreview  = 32 << 10
 	pictureTime = 10 * time.Second
+	stallTime   = 5 * time.Second // for which a browser takes nothing of a PDF
 )
 
 type jobPage struct {
@@ -155,7 +157,7 @@ func sendPDF(v *visit, job openJob) {
 		_, err = io.Copy(out, own)
 	} else {
 		err = v.transfer(v.console.pdfs, func() error {
-			_, err := job.print.WritePDF(v.r.Context(), out)
+			_, err := job.print.WritePDF(v.r.Context(), yielding{out, v})
 			return err
 		})
 	}
@@ -165,6 +167,32 @@ func sendPDF(v *visit, job openJob) {
 	if err != nil {
 		v.failToShow(job, err)
 	}
+}
+
+// A yielding writer cuts its browser off if that has stalled while another waits to draw.
+type yielding struct {
+	io.Writer
+	v *visit
+}
+
+func (y yielding) Write(data []byte) (int, error) {
+	written := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		select {
+		case <-written:
+			return
+		case <-time.After(stallTime):
+		}
+		select {
+		case <-written:
+		case <-y.v.console.pdfs.wanted:
+			y.v.allowTime(0)
+		}
+	})
+	defer watcher.Wait()
+	defer close(written)
+	return y.Writer.Write(data)
 }
 
 func (v *visit) failToShow(job openJob, err error) {

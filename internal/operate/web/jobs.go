@@ -99,8 +99,9 @@ func printFile(v *visit) (notice string, err error) {
 		err = &http.MaxBytesError{Limit: maxUpload}
 	default:
 		err = v.transfer(v.console.uploads, func() error {
-			name := fmt.Sprintf("%.255s", v.upload.FileName())
-			id, err := v.Submit(admin.Upload{Queue: v.field("queue"), File: name, Copies: max(*copies, 1), Encoding: v.field("encoding")}, v.upload)
+			name, content := fmt.Sprintf("%.255s", v.upload.FileName()), &paced{Reader: v.upload, v: v}
+			id, err := v.Submit(admin.Upload{Queue: v.field("queue"), File: name, Copies: max(*copies, 1), Encoding: v.field("encoding")}, content)
+			v.allowTime(pageTime)
 			notice = fmt.Sprintf("%s is queued as job %d.", name, id)
 			return err
 		})

@@ -57,14 +57,14 @@ func TestSessionsAreBounded(t *testing.T) {
 }
 
 func TestTransfersAreBounded(t *testing.T) {
-	v, places := &visit{w: httptest.NewRecorder()}, make(chan struct{}, maxUploads)
+	v, places := &visit{w: httptest.NewRecorder()}, newPool(maxUploads)
 	running := 0
 	var another func() error
 	another = func() error {
 		running++
 		return v.transfer(places, another)
 	}
-	if err := v.transfer(places, another); !errors.Is(err, errBusy) || running != maxUploads || len(places) != 0 {
+	if err := v.transfer(places, another); !errors.Is(err, errBusy) || running != maxUploads || len(places.taken) != 0 {
 		t.Errorf("%d ran at once, and then: %v", running, err)
 	}
 }

@@ -257,14 +257,27 @@ func (v *visit) readUpToFile(parts *multipart.Reader) error {
 
 var errNoFile = errors.New("no file arrived: choose one, and try again")
 
-// transfer runs what takes long or needs much memory, if one of its places is free.
-func (v *visit) transfer(places chan struct{}, f func() error) error {
+// A pool has a few places for requests that take long or need much memory.
+type pool struct {
+	taken  chan struct{}
+	wanted chan struct{} // read by a holder that has stalled, which then gives its place up
+}
+
+func newPool(places int) pool { return pool{make(chan struct{}, places), make(chan struct{})} }
+
+// transfer runs f if one of the pool's places is free, or is given up.
+func (v *visit) transfer(p pool, f func() error) error {
 	select {
-	case places <- struct{}{}:
-		defer func() { <-places }()
+	case p.taken <- struct{}{}:
 	default:
-		return errBusy
+		select {
+		case p.wanted <- struct{}{}:
+			p.taken <- struct{}{}
+		default:
+			return errBusy
+		}
 	}
+	defer func() { <-p.taken }()
 	v.allowTime(transferTime)
 	return f()
 }

@@ -58,8 +58,8 @@ type Console struct {
 	cookie   string
 	sessions sessions
 	traffic  traffic
-	uploads  chan struct{}
-	pdfs     chan struct{}
+	uploads  pool
+	pdfs     pool
 	working  sync.RWMutex // read-held by each request, so that Close can wait
 }
 
@@ -67,7 +67,7 @@ type Console struct {
 func Serve(socket net.Listener, config Config) *Console {
 	_, port, _ := net.SplitHostPort(socket.Addr().String())
 	// A browser shares cookies between ports, and a host may run several servers.
-	c := &Console{Config: config, cookie: "ncpd-" + port, uploads: make(chan struct{}, maxUploads), pdfs: make(chan struct{}, maxPDFs)}
+	c := &Console{Config: config, cookie: "ncpd-" + port, uploads: newPool(maxUploads), pdfs: newPool(maxPDFs)}
 	own, _ := os.Hostname() // the other names will do
 	c.Hosts = append(slices.Clone(c.Hosts), "localhost", own)
 	c.traffic.note(time.Now(), c.calls())
