@@ -71,7 +71,7 @@ func (s *Scheduler) activity(p *printers.Printer) (a Activity) {
 	}
 	link := s.links[p.Home]
 	if link != nil {
-		a.Trouble = link.latest().trouble
+		a.Trouble = link.report.Load().trouble
 	}
 	if a.Trouble == NoTrouble && a.Error != "" {
 		a.Trouble = OffLine

@@ -78,9 +78,7 @@ func (s *Scheduler) stopEach(list []*printers.Printer, outcome Outcome) (err err
 // Start undoes Stop. A printer that waits out a failure is tried at once.
 func (s *Scheduler) Start(p *printers.Printer) error {
 	s.mu.Lock()
-	if state := s.states[p.Home]; state != nil {
-		state.hurry()
-	}
+	s.peek(p.Home).hurry()
 	s.mu.Unlock()
 	return s.config.Printers.Change(p.Home, func(p *printers.Printer) error {
 		p.Stopped = false

@@ -102,6 +102,7 @@ func tool(t *testing.T, name string) string {
 func newOffice(t *testing.T) *office {
 	o := &office{t: t, dir: t.TempDir(), printers: map[string]output{}, stop: func() {}}
 	o.folders = &folders{dir: o.dir}
+	o.config.PollTime, o.config.Tell = 10*time.Minute, func(ncp.ObjectID, string) {}
 	o.open()
 	t.Cleanup(o.close)
 	return o

@@ -25,12 +25,6 @@ type message struct {
 	text string
 }
 
-func (a *alarm) stop() {
-	if a.timer != nil {
-		a.timer.Stop()
-	}
-}
-
 // need says what somebody must do for a printer, as the end of a sentence.
 func (a Activity) need() string {
 	switch {
@@ -56,7 +50,7 @@ func (s *Scheduler) attend(p *printers.Printer, state *printerState) (due []mess
 		return nil // it is taking its job, which for a moment is neither ready nor its own
 	}
 	a := &state.alarm
-	a.stop()
+	stopTimer(a.timer)
 	activity := s.activity(p)
 	if need := activity.need(); need != a.need {
 		*a = alarm{need: need, since: time.Now()}

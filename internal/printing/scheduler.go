@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	firstRetry      = 2 * time.Second
-	longestRetry    = time.Minute
-	defaultPollTime = 10 * time.Minute
+	firstRetry   = 2 * time.Second
+	longestRetry = time.Minute
 	// assumedProcessLimit stands in where the system sets no limit.
 	assumedProcessLimit = 8192
 )
@@ -30,13 +29,13 @@ type Config struct {
 	Queues   *qms.Engine
 	Printers *printers.Table
 	Bindery  *bindery.Bindery
-	// Tell broadcasts a message, in the stations' code page, to a user. It may be nil.
+	// Tell broadcasts a message, in the stations' code page, to a user.
 	Tell       func(ncp.ObjectID, string)
 	CodePage   codepage.Page // the stations'
 	ScratchDir string        // for the temporary files of commands and converters
 
 	MaxServersActive int           // printers that print at once; 0 is half the process limit
-	PollTime         time.Duration // from the last worker's end to a scan of all queues; 0 is 10 minutes
+	PollTime         time.Duration // from the last worker's end to a scan of all queues
 	ForcePoll        bool          // scan every PollTime
 	Log              *slog.Logger
 
@@ -90,10 +89,6 @@ type printerState struct {
 // New returns a Scheduler, which does nothing until it is Run.
 func New(config Config) *Scheduler {
 	config.MaxServersActive = cmp.Or(config.MaxServersActive, max(processLimit()/2, 1))
-	config.PollTime = cmp.Or(config.PollTime, defaultPollTime)
-	if config.Tell == nil {
-		config.Tell = func(ncp.ObjectID, string) {}
-	}
 	config.conversions = make(chan struct{}, maxConversions)
 	return &Scheduler{
 		config: config,
@@ -111,10 +106,7 @@ func New(config Config) *Scheduler {
 func (s *Scheduler) Status(queue ncp.ObjectID) Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if state := s.states[queue]; state != nil {
-		return state.Status
-	}
-	return Status{}
+	return s.peek(queue).Status
 }
 
 // Run prints until ctx ends, and returns when its workers have stopped. Their
@@ -157,8 +149,8 @@ func (s *Scheduler) stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, state := range s.states {
-		state.stopTimer()
-		state.alarm.stop()
+		stopTimer(state.timer)
+		stopTimer(state.alarm.timer)
 	}
 	clear(s.states)
 	s.waiting = nil
@@ -266,7 +258,7 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 		return s.attend(p, state)
 	}
 	s.dismissStation(state.home)
-	state.stopTimer()
+	stopTimer(state.timer)
 	if q, err := s.host.Queue(state.home); err == nil && q.Settings != state.settings {
 		state.settings = q.Settings
 		state.hurry()
@@ -337,10 +329,9 @@ func (state *printerState) eject(output string) {
 // hurry ends the wait after a failure.
 func (state *printerState) hurry() { state.RetryAt, state.delay = time.Time{}, 0 }
 
-func (state *printerState) stopTimer() {
-	if state.timer != nil {
-		state.timer.Stop()
-		state.timer = nil
+func stopTimer(t *time.Timer) {
+	if t != nil {
+		t.Stop()
 	}
 }
 

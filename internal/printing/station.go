@@ -13,7 +13,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"ncpd/internal/printing/printers"
@@ -46,14 +46,14 @@ type station struct {
 }
 
 func parseStation(rest string) (output, error) {
-	var s station
+	const nodeSize = len(ipx.Node{})
 	network, node, hasNetwork := strings.Cut(rest, ":")
 	if !hasNetwork {
 		network, node = "0", rest
 	}
 	number, networkErr := strconv.ParseUint(network, 16, 32)
-	bytes, nodeErr := hex.DecodeString(strings.Repeat("0", max(2*len(s.node)-len(node), 0)) + node)
-	if networkErr != nil || nodeErr != nil || node == "" || len(bytes) != len(s.node) {
+	bytes, nodeErr := hex.DecodeString(strings.Repeat("0", max(2*nodeSize-len(node), 0)) + node)
+	if networkErr != nil || nodeErr != nil || node == "" || len(bytes) != nodeSize {
 		return nil, fmt.Errorf("%q is no station's address: write station:NODE or station:NETWORK:NODE in hexadecimal, as SPRINTER and `ncpd status` show them", rest)
 	}
 	return station{ipx.Network(number), ipx.Node(bytes)}, nil
@@ -79,9 +79,8 @@ type link struct {
 	address ipx.Addr
 	serial  uint8 // of the last document begun; the turn's
 
-	mu      sync.Mutex // guards the fields below
-	report  report
-	changed chan struct{} // closed and replaced at each report
+	report  atomic.Pointer[report] // the latest
+	changed chan struct{}          // tells the turn of each
 }
 
 // A report is how far a station has got.
@@ -92,26 +91,15 @@ type report struct {
 	lost    bool
 }
 
-func (l *link) latest() report {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.report
-}
-
 func (l *link) note(r report) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.report = r
-	close(l.changed)
-	l.changed = make(chan struct{})
+	l.report.Store(&r)
+	signal(l.changed)
 }
 
 // await waits for a report on the last document begun, with at least that count, and returns the count.
 func (l *link) await(ctx context.Context, least int64) (int64, error) {
 	for {
-		l.mu.Lock()
-		r, changed := l.report, l.changed
-		l.mu.Unlock()
+		r := l.report.Load()
 		switch {
 		case r.serial == l.serial && r.count >= least:
 			return r.count, nil
@@ -119,7 +107,7 @@ func (l *link) await(ctx context.Context, least int64) (int64, error) {
 			return 0, errNoStation
 		}
 		select {
-		case <-changed:
+		case <-l.changed:
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		}
@@ -135,15 +123,14 @@ func (s *Scheduler) Admits(p *printers.Printer, address ipx.Addr) bool {
 // ServeStation makes an admitted station's connection its printer's output, and returns when that ends.
 // The connection must keep message boundaries.
 func (s *Scheduler) ServeStation(p *printers.Printer, address ipx.Addr, conn net.Conn) {
-	l := &link{conn: conn, address: address, changed: make(chan struct{})}
+	l := &link{conn: conn, address: address, changed: make(chan struct{}, 1)}
+	l.note(report{})
 	s.mu.Lock()
 	if former := s.links[p.Home]; former != nil {
 		former.conn.Close() // its station has started again
 	}
 	s.links[p.Home] = l
-	if state := s.states[p.Home]; state != nil {
-		state.hurry()
-	}
+	s.peek(p.Home).hurry()
 	s.mu.Unlock()
 	s.mark(p.Home)
 
@@ -235,7 +222,7 @@ func (l *link) feed(ctx context.Context, j *job, d document) error {
 	}
 	serial := l.serial
 	j.progress.setGauge(func() int64 {
-		if r := l.latest(); r.serial == serial {
+		if r := l.report.Load(); r.serial == serial {
 			return r.count
 		}
 		return 0

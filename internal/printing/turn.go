@@ -289,7 +289,7 @@ func (t *turn) interruption(session *qms.Session, j *job) error {
 		return errRemoved
 	}
 	// A working printer ends its job, but nobody should wait for a dead one to time out.
-	if q, err := session.Queue(t.home); err == nil && (t.failing || t.link != nil && t.link.latest().trouble != NoTrouble) {
+	if q, err := session.Queue(t.home); err == nil && (t.failing || t.link != nil && t.link.report.Load().trouble != NoTrouble) {
 		if settings, _ := DecodeSettings(q.Printing); settings.Output != j.settings.Output {
 			return errRedirected
 		}
