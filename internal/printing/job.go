@@ -101,32 +101,6 @@ func withoutControls(dos string) string {
 	return string(text)
 }
 
-// print sends the documents after the first *sent, and counts them there. It calls begin before each.
-func (j *job) print(ctx context.Context, out output, sent *int, begin func() error) error {
-	_, toPDF := out.(pdfFolder)
-	documents, err := j.documents(ctx, toPDF)
-	if err != nil {
-		return err
-	}
-	if f, ok := out.(folder); ok {
-		if err := f.checkRoom(j, j.copies-*sent); err != nil {
-			return err
-		}
-	}
-	for _, d := range documents[*sent:] {
-		j.document, j.language = *sent, d.Language
-		j.progress.beginDocument()
-		if err := begin(); err != nil {
-			return err
-		}
-		if err := out.send(ctx, j, d); err != nil {
-			return err
-		}
-		*sent++
-	}
-	return nil
-}
-
 // read returns a document's bytes in chunks, each of which counts as progress.
 func (j *job) read(ctx context.Context, d document) io.Reader {
 	content := d.open()

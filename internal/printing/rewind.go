@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"ncpd/internal/printing/convert"
 	"ncpd/internal/printing/printers"
@@ -86,53 +87,44 @@ func (j *job) find(r Rewind, now Position) (Position, error) {
 func (j *job) findPage(l convert.Language, r Rewind, now int64) (int64, error) {
 	page := r.Offset
 	if r.Relative {
-		present, err := j.pageAt(l, now)
+		present, _, err := j.turnPages(l, math.MaxInt64, now)
 		if err != nil {
 			return -1, err
 		}
 		page += present
 	}
-	found, number := int64(-1), int64(0)
-	err := j.eachPage(l, func(start int64) bool {
-		number++
-		if number >= page {
-			found = start
-		}
-		return found < 0
-	})
-	return found, err
+	reached, start, err := j.turnPages(l, page, math.MaxInt64)
+	if reached < page {
+		return -1, err
+	}
+	return start, err
 }
 
-// pageAt returns the number of the page that a byte is on.
-func (j *job) pageAt(l convert.Language, offset int64) (number int64, err error) {
-	err = j.eachPage(l, func(start int64) bool {
-		if start <= offset {
-			number++
-		}
-		return start <= offset
-	})
-	return number, err
-}
-
-// eachPage visits the offsets at which pages start. A page ends with a form feed or, in a text that has none, when it is full.
-func (j *job) eachPage(l convert.Language, visit func(start int64) (more bool)) error {
+// turnPages stops at a page, at the one that a byte is on, or at the last, and returns its number and start.
+// A page ends with a form feed or, in a text that has none, when it is full.
+func (j *job) turnPages(l convert.Language, toPage, toByte int64) (page, start int64, err error) {
 	end, count := byte('\f'), 1
 	if _, err := skipPast(bufio.NewReader(j.original(l).open()), end); l == convert.Text && errors.Is(err, io.EOF) {
 		end, count = '\n', cmp.Or(j.settings.Lines, int(j.record.Lines), usualLines)
 	}
 	in := bufio.NewReader(j.original(l).open())
-	for start := int64(0); visit(start); {
+	for page = 1; page < toPage; page++ {
+		next := start
 		for range count {
 			n, err := skipPast(in, end)
 			if errors.Is(err, io.EOF) {
-				return nil
+				return page, start, nil
 			} else if err != nil {
-				return err
+				return 0, 0, err
 			}
-			start += n
+			next += n
 		}
+		if next > toByte {
+			break
+		}
+		start = next
 	}
-	return nil
+	return page, start, nil
 }
 
 // skipPast reads up to and including a byte, and returns how many bytes that were.

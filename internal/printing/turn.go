@@ -88,7 +88,7 @@ func (t *turn) run(ctx context.Context) error {
 	if err != nil {
 		return unlessGone(err) // the job went with its queue
 	}
-	t.take(j, settings)
+	t.take(j)
 	return unlessGone(t.settle(ctx, session, j, t.supervise(ctx, session, j, out)))
 }
 
@@ -109,9 +109,9 @@ func (t *turn) openFor(queue ncp.ObjectID) (Settings, output, error) {
 }
 
 // take makes a job the printer's active one, from where the bookmark says.
-func (t *turn) take(j *job, settings Settings) {
+func (t *turn) take(j *job) {
 	b := t.bookmark.of(j.ID)
-	if b.from.Copies >= j.copies || !settings.streams() {
+	if b.from.Copies >= j.copies || !j.settings.streams() {
 		b.from = Position{}
 	}
 	if b.Recipe != j.recipe() {
@@ -126,7 +126,7 @@ func (t *turn) take(j *job, settings Settings) {
 	t.job = j
 }
 
-// print sends a job, after any page that an aborted one has left in the printer.
+// print sends the documents that the bookmark has not passed, after any page that an aborted job has left in the printer.
 func (t *turn) print(ctx context.Context, j *job, out output) error {
 	if t.unejected == j.settings.Output {
 		if err := t.runErrand(ctx, ejection()); err != nil {
@@ -134,16 +134,34 @@ func (t *turn) print(ctx context.Context, j *job, out output) error {
 		}
 	}
 	t.unejected = ""
+	_, toPDF := out.(pdfFolder)
+	documents, err := j.documents(ctx, toPDF)
+	if err != nil {
+		return err
+	}
 	b := &t.bookmark
-	return j.print(ctx, out, &b.Document, func() error {
-		if _, resumes := out.(*link); !resumes {
-			return nil
+	if f, ok := out.(folder); ok {
+		if err := f.checkRoom(j, j.copies-b.Document); err != nil {
+			return err
 		}
-		b.kept = true
-		begun := b.Begun
-		begun.MidPage = j.ejectsIfCut()
-		return t.storeBegun(t.home, begun)
-	})
+	}
+	for _, d := range documents[b.Document:] {
+		j.document, j.language = b.Document, d.Language
+		j.progress.beginDocument()
+		if _, resumes := out.(*link); resumes {
+			b.kept = true
+			begun := b.Begun
+			begun.MidPage = j.ejectsIfCut()
+			if err := t.storeBegun(t.home, begun); err != nil {
+				return err
+			}
+		}
+		if err := out.send(ctx, j, d); err != nil {
+			return err
+		}
+		b.Document++
+	}
+	return nil
 }
 
 // settle ends a job's service, as its attempt came out.
