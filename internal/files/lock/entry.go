@@ -142,9 +142,6 @@ func (s *Station) UndoSet(task uint8, kind Kind, undo Undoing) {
 
 func (e *entry) enter() {
 	s := e.station
-	if s.entries == nil {
-		s.entries = map[entryKey]*entry{}
-	}
 	s.entries[keyOf(e.on, e.open, e.task, e.span)] = e
 	e.count(+1)
 	e.logged = claim{entry: e, ticket: s.table.ticket()}

@@ -173,8 +173,8 @@ func (t *Table) Records(path string, of *Station) []RecordUse {
 // LogicalRecords lists the station's.
 func (s *Station) LogicalRecords() []RecordUse {
 	return collect(s.table, func(add func(RecordUse) bool) {
-		for key, e := range s.entries {
-			if key.open == nil && e.on.key.kind == Logical && add(e.use()) {
+		for _, e := range s.entries {
+			if e.on.key.kind == Logical && add(e.use()) {
 				return
 			}
 		}

@@ -78,7 +78,7 @@ func (s *Station) Open(opening Opening) (*Open, error) {
 		station: s, access: opening.Access, denied: opening.Access.denies(opening.Shareable), stranger: opening.Stranger, tracked: opening.Tracked,
 		file: t.use(resourceKey{kind: Physical, file: opening.File}), path: t.use(resourceKey{kind: WholeFile, name: opening.Path}),
 	}
-	refused := o.pathLocked(o.access&Write != 0)
+	refused := o.path.lockedAgainst(s, o.access&Write != 0)
 	for other := range o.file.opens {
 		refused = refused || !other.yields && (o.excludes(other) || opening.Empties && other.station != s)
 	}
@@ -96,13 +96,7 @@ func (s *Station) Open(opening Opening) (*Open, error) {
 		}
 		r.opens[o] = struct{}{}
 	}
-	if t.opens == nil {
-		t.opens = map[*Open]struct{}{}
-	}
 	t.opens[o] = struct{}{}
-	if s.opens == nil {
-		s.opens = map[*Open]struct{}{}
-	}
 	s.opens[o] = struct{}{}
 	o.ticket = t.ticket()
 	return o, nil
@@ -134,8 +128,6 @@ func (o *Open) excludes(other *Open) bool {
 	}
 	return o.access&other.denied != 0 || other.access&o.denied != 0
 }
-
-func (o *Open) pathLocked(exclusive bool) bool { return o.path.lockedAgainst(o.station, exclusive) }
 
 // lockedAgainst reports whether another station has a file lock that keeps this one out.
 func (r *resource) lockedAgainst(s *Station, exclusive bool) bool {
@@ -200,7 +192,7 @@ func (o *Open) BeginTransfer(offset, length int64, writing bool) error {
 	forbids := func(c *claim) bool {
 		return c.open != o && (writing || !c.shared) && (c.station != o.station || c.givenUp == notGivenUp)
 	}
-	if o.pathLocked(writing) || o.file.held.any(span{uint64(offset), uint64(offset + length)}, forbids) {
+	if o.path.lockedAgainst(o.station, writing) || o.file.held.any(span{uint64(offset), uint64(offset + length)}, forbids) {
 		o.EndTransfer()
 		return ncp.ErrRangeLocked
 	}

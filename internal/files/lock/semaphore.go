@@ -2,7 +2,6 @@ package lock
 
 import (
 	"math"
-	"slices"
 
 	"ncpd/ncp"
 )
@@ -28,10 +27,6 @@ type semaphoreHandle struct {
 // value counts the waiters below 0.
 func (sem *semaphore) value() int { return sem.free - len(sem.waiting) }
 
-func (sem *semaphore) withdraw(w *Wait) {
-	sem.waiting = slices.DeleteFunc(sem.waiting, func(other *Wait) bool { return other == w })
-}
-
 // OpenSemaphore returns a handle, and how often the semaphore is open. The value
 // counts only if it is new.
 func (s *Station) OpenSemaphore(task uint8, name string, value uint8) (handle uint32, opens int, err error) {
@@ -45,12 +40,6 @@ func (s *Station) OpenSemaphore(task uint8, name string, value uint8) (handle ui
 		return 0, 0, ncp.ErrFailure
 	case len(s.semaphores) >= maxStationSemaphores:
 		return 0, 0, ncp.ErrNoMemory
-	}
-	if t.semaphores == nil {
-		t.semaphores = map[string]*semaphore{}
-	}
-	if s.semaphores == nil {
-		s.semaphores = map[uint32]*semaphoreHandle{}
 	}
 	sem := t.semaphores[name]
 	if sem == nil {

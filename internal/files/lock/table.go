@@ -67,9 +67,6 @@ type resource struct {
 func (t *Table) use(key resourceKey) *resource {
 	r := t.resources[key]
 	if r == nil {
-		if t.resources == nil {
-			t.resources = map[resourceKey]*resource{}
-		}
 		r = &resource{key: key}
 		t.resources[key] = r
 	}
@@ -104,7 +101,16 @@ type Station struct {
 
 // Station returns the share of a connection that holds nothing yet.
 func (t *Table) Station(connection uint16) *Station {
-	return &Station{table: t, connection: connection}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.resources == nil { // only stations write to them
+		t.resources, t.semaphores = map[resourceKey]*resource{}, map[string]*semaphore{}
+		t.opens, t.waits = map[*Open]struct{}{}, map[*Wait]struct{}{}
+	}
+	return &Station{
+		table: t, connection: connection,
+		opens: map[*Open]struct{}{}, entries: map[entryKey]*entry{}, semaphores: map[uint32]*semaphoreHandle{},
+	}
 }
 
 // EndTask frees a task's locks and semaphores. Its files are the caller's to close.

@@ -63,11 +63,7 @@ func (w *Wait) begin(patient bool, prepare func(*Wait) error) (waiting bool, err
 }
 
 func (w *Wait) joinLine() {
-	t := w.station.table
-	if t.waits == nil {
-		t.waits = map[*Wait]struct{}{}
-	}
-	t.waits[w] = struct{}{}
+	w.station.table.waits[w] = struct{}{}
 	w.granted, w.station.wait = make(chan struct{}), w
 }
 
@@ -193,8 +189,8 @@ func (e *entry) wakeWaiters() {
 
 func (w *Wait) withdraw() {
 	w.end()
-	if w.semaphore != nil {
-		w.semaphore.withdraw(w)
+	if sem := w.semaphore; sem != nil {
+		sem.waiting = slices.DeleteFunc(sem.waiting, func(other *Wait) bool { return other == w })
 		return
 	}
 	w.leaveLine()
