@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ncpd/internal/host/descriptors"
@@ -35,7 +36,7 @@ func (s *Server) ServeTCP(listener net.Listener) {
 	var sockets sync.WaitGroup
 	defer sockets.Wait()
 	defer stop()
-	var stations tcpStations
+	var open []*tcpTransport // the oldest first
 	room := make(chan struct{}, min(maxSockets, descriptors.NCPSockets.Most()))
 	for {
 		socket, err := listener.Accept()
@@ -46,73 +47,44 @@ func (s *Server) ServeTCP(listener net.Listener) {
 			time.Sleep(time.Second) // out of descriptors, most likely
 			continue
 		}
+		open = slices.DeleteFunc(open, func(t *tcpTransport) bool { return t.ended.Load() })
 		select {
 		case room <- struct{}{}:
 		default:
 			s.drops[dropSocket].Add(1)
-			if !stations.closeStranger(s) {
+			oldest := slices.IndexFunc(open, s.isStranger)
+			if oldest < 0 {
 				socket.Close()
 				continue
 			}
+			open[oldest].socket.Close()
+			open[oldest].ended.Store(true)
 			room <- struct{}{}
 		}
-		from := tcpPeer(socket)
-		stations.add(from)
+		t := newTCPTransport(socket)
+		open = append(open, t)
 		sockets.Go(func() {
-			s.serveSocket(ctx, from)
-			stations.remove(from)
+			s.serveSocket(ctx, t)
+			t.ended.Store(true)
 			<-room
 		})
 	}
 }
 
-// tcpStations are the peers whose sockets are open.
-type tcpStations struct {
-	mu    sync.Mutex // guards peers; taken before the server's mu
-	peers []peer     // the oldest first
+// isStranger reports whether nobody has logged in on a socket.
+func (s *Server) isStranger(t *tcpTransport) bool {
+	c := s.connectionOf(t.peer)
+	return c == nil || !c.kept.Load()
 }
 
-func (t *tcpStations) add(p peer) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.peers = append(t.peers, p)
-}
-
-func (t *tcpStations) remove(p peer) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.peers = slices.DeleteFunc(t.peers, func(other peer) bool { return other == p })
-}
-
-// closeStranger closes the oldest socket on which nobody has logged in, and
-// reports whether there was one.
-func (t *tcpStations) closeStranger(s *Server) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for i, p := range t.peers {
-		if c := s.connectionOf(p); c == nil || !c.kept.Load() {
-			p.transport.(*tcpTransport).socket.Close()
-			t.peers = slices.Delete(t.peers, i, i+1)
-			return true
-		}
-	}
-	return false
-}
-
-func tcpPeer(socket net.Conn) peer {
-	t := &tcpTransport{socket: socket, wake: make(chan struct{}, 1)}
-	return peer{transport: t, endpoint: unmapped(socket.RemoteAddr().(*net.TCPAddr).AddrPort())}
-}
-
-func (s *Server) serveSocket(ctx context.Context, from peer) {
-	t := from.transport.(*tcpTransport)
-	socket := t.socket
+func (s *Server) serveSocket(ctx context.Context, t *tcpTransport) {
+	socket, from := t.socket, t.peer
 	open, hangUp := context.WithCancel(ctx)
 	var writer sync.WaitGroup
 	writer.Go(func() { t.write(open, func() bool { return s.connectionOf(from) == nil }) })
 	context.AfterFunc(open, func() { socket.Close() })
 	stream := bufio.NewReader(socket)
-	t.relay = relay.New(socket, func() error { return s.readRequests(from, stream) })
+	t.relay = relay.New(socket, func() error { return s.readRequests(t, stream) })
 	t.relay.Run(func(error) {
 		// A shutdown is not the station's failure, which could cost it a job.
 		for c := s.connectionOf(from); c != nil && ctx.Err() == nil; c = s.connectionOf(from) {
@@ -130,8 +102,7 @@ func (s *Server) connectionOf(p peer) *conn {
 	return s.byPeer[p]
 }
 
-func (s *Server) readRequests(from peer, stream *bufio.Reader) error {
-	t := from.transport.(*tcpTransport)
+func (s *Server) readRequests(t *tcpTransport, stream *bufio.Reader) error {
 	prefix := make([]byte, requestPrefix)
 	var packet []byte
 	for {
@@ -147,7 +118,7 @@ func (s *Server) readRequests(from peer, stream *bufio.Reader) error {
 		if _, err := io.ReadFull(stream, packet); err != nil {
 			return err
 		}
-		if !t.relay.Handle(func() { s.handle(from, packet) }) {
+		if !t.relay.Handle(func() { s.handle(t.peer, packet) }) {
 			return nil
 		}
 	}
@@ -157,11 +128,19 @@ func (s *Server) readRequests(from peer, stream *bufio.Reader) error {
 // stops reading holds up nobody.
 type tcpTransport struct {
 	socket net.Conn
+	peer   peer
 	relay  *relay.Relay
 	wake   chan struct{}
+	ended  atomic.Bool // its socket is closed
 
 	mu     sync.Mutex // guards unsent
 	unsent []byte
+}
+
+func newTCPTransport(socket net.Conn) *tcpTransport {
+	t := &tcpTransport{socket: socket, wake: make(chan struct{}, 1)}
+	t.peer = peer{transport: t, endpoint: unmapped(socket.RemoteAddr().(*net.TCPAddr).AddrPort())}
+	return t
 }
 
 func (t *tcpTransport) reply(_ peer, packet []byte) {

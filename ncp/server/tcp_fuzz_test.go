@@ -31,7 +31,7 @@ func FuzzTCPFraming(f *testing.F) {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t)
 			ours, theirs := net.Pipe()
-			go r.serveSocket(t.Context(), tcpPeer(fuzzedSocket{theirs}))
+			go r.serveSocket(t.Context(), newTCPTransport(fuzzedSocket{theirs}))
 			go func() {
 				for at := range stream { // byte by byte, so that each request is answered before the next
 					_, _ = ours.Write(stream[at : at+1])
