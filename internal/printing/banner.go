@@ -48,12 +48,7 @@ func (j *job) bannerPage(ctx context.Context, l convert.Language) (document, err
 	page.WriteString("%!PS\nsave /Courier findfont 10 scalefont setfont\n")
 	for i, line := range j.bannerLines() {
 		// The font's own encoding agrees with DOS on ASCII only.
-		ascii := strings.Map(func(r rune) rune {
-			if r > '~' {
-				return '?'
-			}
-			return r
-		}, j.show(line))
+		ascii := notInASCII.ReplaceAllString(j.show(line), "?")
 		fmt.Fprintf(&page, "60 %d moveto <%x> show\n", 720-14*i, ascii)
 	}
 	page.WriteString("showpage restore\n")

@@ -52,7 +52,7 @@ func newJob(entry *qms.Job, content io.ReaderAt, queue bindery.Object, settings 
 		serverName: config.Bindery.Server().Name, queueName: queue.Name,
 	}
 	j.settings.CodePage = cmp.Or(entry.Source.CodePage, settings.CodePage, config.CodePage)
-	j.description, _, _ = strings.Cut(string(entry.Description[:]), "\x00")
+	j.description = string(ncp.BeforeNUL(entry.Description[:]))
 	// In other kinds of queue, the client area is the application's own.
 	if queue.Type == ncp.TypePrintQueue {
 		j.record = entry.PrintRecord()

@@ -257,7 +257,7 @@ func (s *Scheduler) examine(state *printerState) (due []message) {
 		signal(state.turn.changed)
 		return s.attend(p, state)
 	}
-	s.dismissStation(state.home)
+	s.dismissStation(p)
 	stopTimer(state.timer)
 	if q, err := s.host.Queue(state.home); err == nil && q.Settings != state.settings {
 		state.settings = q.Settings

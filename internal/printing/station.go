@@ -159,12 +159,10 @@ func (s *Scheduler) ServeStation(p *printers.Printer, address ipx.Addr, conn net
 }
 
 // dismissStation ends a printer's link if its output no longer names that station. It needs s.mu.
-func (s *Scheduler) dismissStation(home ncp.ObjectID) {
-	if l := s.links[home]; l != nil {
-		if allowed := s.stationOf(home); allowed == nil || !allowed.is(l.address) {
-			l.conn.Close()
-			delete(s.links, home)
-		}
+func (s *Scheduler) dismissStation(p *printers.Printer) {
+	if l := s.links[p.Home]; l != nil && !s.Admits(p, l.address) {
+		l.conn.Close()
+		delete(s.links, p.Home)
 	}
 }
 
