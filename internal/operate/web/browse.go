@@ -42,14 +42,11 @@ func (v *visit) fileWindow() admin.Window {
 
 func (v *visit) filePager(w admin.Window, found int) filePager {
 	pager := filePager{First: w.From + 1, Last: min(w.From+w.Most, found), Found: found}
-	address := func(from int) string {
-		return v.addressWith("from", strconv.Itoa(from))
-	}
 	if w.From > 0 {
-		pager.Previous = address(max(min(w.From, found)-w.Most, 0))
+		pager.Previous = v.addressWith("from", strconv.Itoa(max(min(w.From, found)-w.Most, 0)))
 	}
 	if pager.Last < found {
-		pager.Next = address(pager.Last)
+		pager.Next = v.addressWith("from", strconv.Itoa(pager.Last))
 	}
 	return pager
 }

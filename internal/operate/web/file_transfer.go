@@ -23,13 +23,6 @@ const (
 	stepTime  = time.Minute
 )
 
-func (v *visit) uploadLimit() int64 {
-	if v.r.URL.Path == "/files" {
-		return maxFileUpload
-	}
-	return maxUpload
-}
-
 // A paced reader gives its request the time for each step as that begins.
 type paced struct {
 	io.Reader

@@ -193,11 +193,7 @@ func (p page) change(v *visit) {
 }
 
 func (v *visit) runCommand() (result outcome, err error) {
-	if parts, notMultipart := v.multipart(); notMultipart == nil {
-		err = v.readUpToFile(parts)
-	} else {
-		err = v.readForm()
-	}
+	err = v.readFormOrUpload()
 	run := commands[v.form.Get("do")]
 	switch {
 	case err != nil:
@@ -222,9 +218,17 @@ func (v *visit) runCommand() (result outcome, err error) {
 	return result, err
 }
 
-func (v *visit) multipart() (*multipart.Reader, error) {
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, v.uploadLimit())
-	return v.r.MultipartReader()
+// readFormOrUpload reads a form up to its file, if it has one.
+func (v *visit) readFormOrUpload() error {
+	limit := int64(maxUpload)
+	if v.r.URL.Path == "/files" {
+		limit = maxFileUpload
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	if parts, notMultipart := v.r.MultipartReader(); notMultipart == nil {
+		return v.readUpToFile(parts)
+	}
+	return v.readForm()
 }
 
 func (v *visit) readForm() error {
