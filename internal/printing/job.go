@@ -52,7 +52,7 @@ func newJob(entry *qms.Job, content io.ReaderAt, queue bindery.Object, settings 
 		serverName: config.Bindery.Server().Name, queueName: queue.Name,
 	}
 	j.settings.CodePage = cmp.Or(entry.Source.CodePage, settings.CodePage, config.CodePage)
-	j.description, _, _ = strings.Cut(string(entry.Description[:]), "\x00")
+	j.description = string(ncp.BeforeNUL(entry.Description[:]))
 	// In other kinds of queue, the client area is the application's own.
 	if queue.Type == ncp.TypePrintQueue {
 		j.record = entry.PrintRecord()
@@ -99,32 +99,6 @@ func withoutControls(dos string) string {
 		}
 	}
 	return string(text)
-}
-
-// print sends the documents after the first *sent, and counts them there. It calls begin before each.
-func (j *job) print(ctx context.Context, out output, sent *int, begin func() error) error {
-	_, toPDF := out.(pdfFolder)
-	documents, err := j.documents(ctx, toPDF)
-	if err != nil {
-		return err
-	}
-	if f, ok := out.(folder); ok {
-		if err := f.checkRoom(j, j.copies-*sent); err != nil {
-			return err
-		}
-	}
-	for _, d := range documents[*sent:] {
-		j.document, j.language = *sent, d.Language
-		j.progress.beginDocument()
-		if err := begin(); err != nil {
-			return err
-		}
-		if err := out.send(ctx, j, d); err != nil {
-			return err
-		}
-		*sent++
-	}
-	return nil
 }
 
 // read returns a document's bytes in chunks, each of which counts as progress.

@@ -193,11 +193,7 @@ func (p page) change(v *visit) {
 }
 
 func (v *visit) runCommand() (result outcome, err error) {
-	if parts, notMultipart := v.multipart(); notMultipart == nil {
-		err = v.readUpToFile(parts)
-	} else {
-		err = v.readForm()
-	}
+	err = v.readFormOrUpload()
 	run := commands[v.form.Get("do")]
 	switch {
 	case err != nil:
@@ -222,9 +218,17 @@ func (v *visit) runCommand() (result outcome, err error) {
 	return result, err
 }
 
-func (v *visit) multipart() (*multipart.Reader, error) {
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, v.uploadLimit())
-	return v.r.MultipartReader()
+// readFormOrUpload reads a form up to its file, if it has one.
+func (v *visit) readFormOrUpload() error {
+	limit := int64(maxUpload)
+	if v.r.URL.Path == "/files" {
+		limit = maxFileUpload
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	if parts, notMultipart := v.r.MultipartReader(); notMultipart == nil {
+		return v.readUpToFile(parts)
+	}
+	return v.readForm()
 }
 
 func (v *visit) readForm() error {
@@ -257,14 +261,27 @@ func (v *visit) readUpToFile(parts *multipart.Reader) error {
 
 var errNoFile = errors.New("no file arrived: choose one, and try again")
 
-// transfer runs what takes long or needs much memory, if one of its places is free.
-func (v *visit) transfer(places chan struct{}, f func() error) error {
+// A pool has a few places for requests that take long or need much memory.
+type pool struct {
+	taken  chan struct{}
+	wanted chan struct{} // read by a holder that has stalled, which then gives its place up
+}
+
+func newPool(places int) pool { return pool{make(chan struct{}, places), make(chan struct{})} }
+
+// transfer runs f if one of the pool's places is free, or is given up.
+func (v *visit) transfer(p pool, f func() error) error {
 	select {
-	case places <- struct{}{}:
-		defer func() { <-places }()
+	case p.taken <- struct{}{}:
 	default:
-		return errBusy
+		select {
+		case p.wanted <- struct{}{}:
+			p.taken <- struct{}{}
+		default:
+			return errBusy
+		}
 	}
+	defer func() { <-p.taken }()
 	v.allowTime(transferTime)
 	return f()
 }
