@@ -53,6 +53,16 @@ func TestAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
+func TestKeysInTwoLetterCasesLoseNothing(t *testing.T) {
+	c, err := Parse([]byte("[[volume]]\nname = 'AA'\npath = '/A'\n[[VOLUME]]\nNAME = 'BB'\npath = '/B'\n"))
+	if err != nil || len(c.Volumes) != 2 || c.Volumes[0].Name.Text != "AA" || c.Volumes[1].Path != "/B" {
+		t.Errorf("got %+v, %v", c.Volumes, err)
+	}
+	if _, err := Parse([]byte("name = 'ONE'\nNAME = 'TWO'\n")); err == nil || !strings.Contains(err.Error(), "once") {
+		t.Errorf("two names give %v", err)
+	}
+}
+
 func TestErrorsNameLineAndCure(t *testing.T) {
 	for text, cure := range map[string]string{
 		`title = "X"`:                         "use name, code_page",

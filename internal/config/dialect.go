@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"ncpd/internal/codepage"
 )
@@ -21,7 +22,7 @@ type Dialect struct {
 
 // Decode refuses unknown keys. Its error quotes the line, and names the cure.
 func (d Dialect) Decode(text []byte, into any) error {
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+	err := toml.NewDecoder(bytes.NewReader(withSmallKeys(text))).DisallowUnknownFields().Decode(into)
 	problem := ""
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		err, problem = &unknown.Errors[0], d.UnknownKey(unknown.Errors[0].Key())
@@ -37,6 +38,20 @@ func (d Dialect) Decode(text []byte, into any) error {
 	lines := strings.Split(string(text), "\n")
 	shown := strings.TrimSpace(lines[min(line, len(lines))-1])
 	return fmt.Errorf("line %d (%.80s): %s", line, codepage.Printable(shown), codepage.Printable(problem))
+}
+
+// withSmallKeys returns text with its keys and headers in lower case. The decoder takes any
+// case, but would let NAME replace name, and [[VOLUME]] every [[volume]] before it, without a word.
+func withSmallKeys(text []byte) []byte {
+	text = bytes.Clone(text)
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); {
+		for key := parser.Expression().Key(); key.Next(); {
+			part := key.Node().Data // a view of text
+			copy(part, bytes.ToLower(part))
+		}
+	}
+	return text
 }
 
 func (d Dialect) explain(err *toml.DecodeError) string {

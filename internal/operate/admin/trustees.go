@@ -181,7 +181,7 @@ func (a *Admin) showMask(r RightsRequest) (RightsInfo, error) {
 // name, it lists that object's own assignments.
 func (a *Admin) listRights(r RightsRequest) (list []RightsInfo, err error) {
 	tops := a.Volumes.Roots()
-	if r.Path != "" {
+	if strings.TrimSpace(r.Path) != "" {
 		p, _, err := a.findPath(r.Path)
 		if err == nil && len(p.AccessBelow()) == 0 {
 			_, err = a.existingPath(r.Path)

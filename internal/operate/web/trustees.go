@@ -15,9 +15,9 @@ func loadTrustees(v *visit) (any, error) {
 		Explained *admin.Explanation
 		Unknown   string
 	}
-	r := admin.RightsRequest{Path: v.Query("path"), Name: v.Query("name")}
+	r := admin.RightsRequest{Path: v.r.URL.Query().Get("path"), Name: v.Query("name")}
 	all, err := admin.ListRights.Call(v.Visitor, r)
-	if err == nil && r.Path != "" && r.Name != "" {
+	if err == nil && v.Query("path") != "" && r.Name != "" {
 		var e admin.Explanation
 		if e, err = admin.ExplainRights.Call(v.Visitor, r); err == nil {
 			page.Explained = &e
@@ -34,7 +34,7 @@ func loadTrustees(v *visit) (any, error) {
 
 // revokeMissing is for a path that the host has removed, which has no page.
 func revokeMissing(v *visit) (string, error) {
-	info, err := admin.RevokeRights.Call(v.Visitor, admin.RightsRequest{Path: v.field("path"), Name: v.field("name")})
+	info, err := admin.RevokeRights.Call(v.Visitor, admin.RightsRequest{Path: v.form.Get("path"), Name: v.field("name")})
 	return info.Trustee + " is no longer a trustee of " + info.Path + ".", err
 }
 

@@ -128,7 +128,7 @@ func (s *Setup) read(saved io.Reader) error {
 	}
 	// A text of several lines must not depend on the editor.
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	s.places = readHeaders(text)
+	s.places = tablePlaces(text)
 	if err := setupFile.Decode(text, s); err != nil {
 		return err
 	}
@@ -138,9 +138,8 @@ func (s *Setup) read(saved io.Reader) error {
 	return nil
 }
 
-// readHeaders returns each table's place, from 1. It also puts the headers in lower
-// case, since at [[USER]] the decoder would drop every [[user]] before it.
-func readHeaders(text []byte) map[table]int {
+// tablePlaces returns each table's place, from 1.
+func tablePlaces(text []byte) map[table]int {
 	places, counts := map[table]int{}, map[string]int{}
 	var parser unstable.Parser
 	for parser.Reset(text); parser.NextExpression(); {
@@ -148,12 +147,9 @@ func readHeaders(text []byte) map[table]int {
 		if node.Kind != unstable.ArrayTable && node.Kind != unstable.Table {
 			continue
 		}
-		var name string
-		for key := node.Key(); key.Next(); {
-			part := key.Node().Data // a view of text
-			copy(part, bytes.ToLower(part))
-			name += string(part)
-		}
+		key := node.Key()
+		key.Next()
+		name := strings.ToLower(string(key.Node().Data))
 		counts[name]++
 		places[table{name, counts[name]}] = len(places) + 1
 	}
