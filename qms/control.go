@@ -79,6 +79,7 @@ func (s *Session) Remove(ref Ref) error {
 		}
 		q = s.engine.edit(tx, q)
 		if q.Jobs[at].holder == s {
+			q.Jobs[at].file.owed = nil // or an owed start would queue the job that its creator withdraws
 			s.engine.insist(tx, q, at, remove)
 		} else {
 			remove(tx, q, at)

@@ -79,3 +79,26 @@ func TestAJobServerThatGoesWhileTheStoreIsFullIsDetached(t *testing.T) {
 		}
 	})
 }
+
+func TestACreatorCanRemoveAJobWhoseStartIsOwed(t *testing.T) {
+	for _, stillFull := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t)
+			creator := f.logIn(alice)
+			job, _ := f.begin(creator, 1, ncp.JobAutoStart)
+
+			writeAll := f.config.Store.WriteAll
+			makeRoom := f.fillStore()
+			f.want(creator.Start(job), store.ErrFull)
+			if stillFull {
+				f.want(creator.Remove(job), store.ErrFull)
+			} else {
+				f.config.Store.WriteAll = writeAll // before upkeep has had its turn
+				f.ok(creator.Remove(job))
+			}
+			makeRoom()
+
+			f.wantOutcome(job, Removed)
+		})
+	}
+}
