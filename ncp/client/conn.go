@@ -60,7 +60,10 @@ func (w *Workstation) Attach(ctx context.Context, name string) (*Conn, error) {
 	c := &Conn{socket: s, number: 0xFFFF, sequence: 0xFF, roundTrip: 25 * time.Millisecond}
 	var reply ncp.Header
 	if c.server, c.via, err = s.find(ctx, name); err == nil {
-		reply, err = c.exchange(ctx, ncp.CreateConnection, []byte{0})
+		err = seeThrough(ctx, func(ctx context.Context) (err error) {
+			reply, err = c.exchange(ctx, ncp.CreateConnection, []byte{0})
+			return err
+		})
 	}
 	if err != nil {
 		s.close()
@@ -121,6 +124,17 @@ func tidying(ctx context.Context) (context.Context, context.CancelFunc) {
 		stop()
 		cancel()
 	}
+}
+
+// seeThrough runs a call unless ctx has ended, and then gives it the time of tidying.
+// It is for a call of which only the reply tells what there is to free or undo.
+func seeThrough(ctx context.Context, call func(context.Context) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := tidying(ctx)
+	defer cancel()
+	return call(ctx)
 }
 
 // Call makes any NCP call, and returns the reply's data. The subfunction is

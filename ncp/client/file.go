@@ -52,7 +52,7 @@ type File struct {
 }
 
 func (v *FS) open(name string, mode uint8, attributes Attributes, access uint16) (handle uint32, d Details, err error) {
-	err = v.call(1, name, func(w *ncp.Writer) {
+	err = v.callForHandle(1, name, func(w *ncp.Writer) {
 		w.U8(mode)
 		w.U16LE(uint16(Hidden | System | attributes))
 		w.U32LE(wantedDetails)

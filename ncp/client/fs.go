@@ -120,6 +120,15 @@ func (v *FS) call(subfunction uint8, name string, fields func(*ncp.Writer), deco
 	return v.conn.do(v.ctx, 87, subfunction, func(w *ncp.Writer) { w.U8(v.space); fields(w); p.put(w) }, decode)
 }
 
+// callForHandle is call for a reply with a handle, which could never be freed if the call were given up.
+func (v *FS) callForHandle(subfunction uint8, name string, fields func(*ncp.Writer), decode func(*ncp.Reader)) error {
+	return seeThrough(v.ctx, func(ctx context.Context) error {
+		lasting := *v
+		lasting.ctx = ctx
+		return lasting.call(subfunction, name, fields, decode)
+	})
+}
+
 // A fileError is a server's refusal that package fs has a name for.
 type fileError struct {
 	code ncp.Code
@@ -219,7 +228,7 @@ func (v *FS) rename(name, to string) error {
 func (v *FS) WithHandle(name string, use func(handle uint8) error) error {
 	const temporary = 1
 	var handle uint8
-	if err := v.call(12, name, func(w *ncp.Writer) { w.U8(0); w.U16LE(temporary) }, func(r *ncp.Reader) { handle = r.U8() }); err != nil {
+	if err := v.callForHandle(12, name, func(w *ncp.Writer) { w.U8(0); w.U16LE(temporary) }, func(r *ncp.Reader) { handle = r.U8() }); err != nil {
 		return failed("open", name, lookedUp(err))
 	}
 	err := use(handle)

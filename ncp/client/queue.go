@@ -28,14 +28,11 @@ func (c *Conn) Queue(ctx context.Context, name Name) (*Queue, error) {
 // SYS:SYSTEM if that is empty, EVERYONE is a user and SUPERVISOR an operator.
 // It has no job server until one is added to [QueueServers].
 func (c *Conn) CreateQueue(ctx context.Context, name Name, parent string) (*Queue, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	parent = cmp.Or(parent, "SYS:SYSTEM")
 	q := &Queue{Object{Type: name.Type, Name: upper(name.Name)}, c}
-	lasting, cancel := tidying(ctx) // so that no queue is left without its users
-	defer cancel()
-	err := c.do(lasting, 23, 100, func(w *ncp.Writer) { name.put(w); w.U8(0); w.Counted(parent) }, func(r *ncp.Reader) { q.ID = r.ID() })
+	err := seeThrough(ctx, func(ctx context.Context) error {
+		return c.do(ctx, 23, 100, func(w *ncp.Writer) { name.put(w); w.U8(0); w.Counted(parent) }, func(r *ncp.Reader) { q.ID = r.ID() })
+	})
 	if err != nil {
 		return nil, fmt.Errorf("creating queue %q: %w", name.Name, err)
 	}
@@ -44,7 +41,9 @@ func (c *Conn) CreateQueue(ctx context.Context, name Name, parent string) (*Queu
 		c.AddMember(ctx, name, QueueUsers, Group("EVERYONE")),
 	)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("giving queue %q its users: %w", name.Name, err), q.Destroy(lasting))
+		ctx, cancel := tidying(ctx)
+		defer cancel()
+		return nil, errors.Join(fmt.Errorf("giving queue %q its users: %w", name.Name, err), q.Destroy(ctx))
 	}
 	return q, nil
 }

@@ -127,7 +127,7 @@ func (k *worker) session(ctx context.Context, w *Workstation) error {
 func (k *worker) serve(ctx context.Context, queue *Queue) error {
 	jobType := *cmp.Or(k.JobType, new(uint16(ncp.AnyJobType)))
 	for idle := time.Duration(0); ctx.Err() == nil; {
-		job, err := queue.Service(context.WithoutCancel(ctx), jobType)
+		job, err := queue.Service(ctx, jobType)
 		if errors.Is(err, ncp.ErrNoJob) || errors.Is(err, ncp.ErrQueueHalted) {
 			idle, k.pause = min(max(2*idle, minPoll), cmp.Or(k.Poll, time.Second)), 0
 			sleep(ctx, idle)
@@ -145,9 +145,6 @@ func (k *worker) serve(ctx context.Context, queue *Queue) error {
 }
 
 func (k *worker) do(ctx context.Context, job *Job) error {
-	if job.Flags&ncp.JobRestart != 0 {
-		job.ctx = ctx
-	}
 	failure := k.Handle(job.ctx, job)
 	if failure == nil && !errors.Is(job.readErr, io.EOF) {
 		failure = job.readErr
@@ -156,10 +153,7 @@ func (k *worker) do(ctx context.Context, job *Job) error {
 	if failure != nil {
 		settle = job.Abort
 	}
-	// Work that is done must be finished even as ctx ends, or it is done again.
-	settling, cancel := tidying(ctx)
-	defer cancel()
-	if err := settle(settling); err != nil && !errors.Is(err, ncp.ErrNoJob) {
+	if err := settle(ctx); err != nil && !errors.Is(err, ncp.ErrNoJob) {
 		return fmt.Errorf("job %d: %w: %w", job.Number, errUnsettled, err)
 	}
 	if failure == nil {

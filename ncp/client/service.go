@@ -27,10 +27,16 @@ type Job struct {
 }
 
 // Service takes the first ready job of a type, which may be [ncp.AnyJobType].
-// It gives [ncp.ErrNoJob] if there is none. ctx also bounds reading the job.
+// It gives [ncp.ErrNoJob] if there is none.
+//
+// Giving up would lose a job that lacks [ncp.JobRestart]. So once Service has asked, it
+// returns the job even if ctx ends, and ctx bounds reading only a job that has that flag.
 func (q *Queue) Service(ctx context.Context, jobType uint16) (*Job, error) {
-	j := &Job{queue: q, ctx: ctx}
-	err := q.do(ctx, 113, 124, func(w *ncp.Writer) { w.U16BE(jobType) }, func(r *ncp.Reader) { j.Job = r.JobHead(q.conn.Form) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	j := &Job{queue: q, ctx: context.WithoutCancel(ctx)}
+	err := q.do(j.ctx, 113, 124, func(w *ncp.Writer) { w.U16BE(jobType) }, func(r *ncp.Reader) { j.Job = r.JobHead(q.conn.Form) })
 	if errors.Is(err, ncp.ErrFailure) {
 		err = ncp.ErrNoJob // as some servers spell it
 	}
@@ -38,13 +44,14 @@ func (q *Queue) Service(ctx context.Context, jobType uint16) (*Job, error) {
 		return nil, err
 	}
 	// That reply stops short of the description and the client area.
-	whole, err := q.Job(ctx, j.Number)
+	whole, err := q.Job(j.ctx, j.Number)
 	if err != nil {
-		ctx, cancel := tidying(ctx)
-		defer cancel()
 		return nil, errors.Join(err, j.Abort(ctx))
 	}
 	j.Ticket = whole.Ticket
+	if j.Flags&ncp.JobRestart != 0 {
+		j.ctx = ctx
+	}
 	return j, nil
 }
 
@@ -69,14 +76,18 @@ func (j *Job) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// Finish removes the job from its queue, as done.
+// Finish removes the job from its queue, as done. It does so even if ctx has ended, or the job would be done again.
 func (j *Job) Finish(ctx context.Context) error {
 	const charge = 0
+	ctx, cancel := tidying(ctx)
+	defer cancel()
 	return j.queue.do(ctx, 114, 131, func(w *ncp.Writer) { j.queue.number(j.Number)(w); w.U32BE(charge) }, nil)
 }
 
-// Abort gives the job up. It stays in its place if it has [ncp.JobRestart], and
-// is removed if not.
+// Abort gives the job up, even if ctx has ended. It stays in its place if it has
+// [ncp.JobRestart], and is removed if not.
 func (j *Job) Abort(ctx context.Context) error {
+	ctx, cancel := tidying(ctx)
+	defer cancel()
 	return j.queue.do(ctx, 115, 132, j.queue.number(j.Number), nil)
 }

@@ -12,13 +12,10 @@ import (
 // Submit adds a job with the reader's bytes, and returns its number once the
 // server has started it. If it fails before that, it leaves no job.
 func (q *Queue) Submit(ctx context.Context, ticket ncp.Ticket, content io.Reader) (number uint16, err error) {
-	if err := ctx.Err(); err != nil {
-		return 0, err
-	}
-	adding, cancel := tidying(ctx) // only the reply tells which job to remove
-	defer cancel()
 	job := ncp.Job{Ticket: ticket}
-	err = q.do(adding, 104, 121, func(w *ncp.Writer) { w.Job(q.conn.Form, &job) }, func(r *ncp.Reader) { job = r.JobHead(q.conn.Form) })
+	err = seeThrough(ctx, func(ctx context.Context) error {
+		return q.do(ctx, 104, 121, func(w *ncp.Writer) { w.Job(q.conn.Form, &job) }, func(r *ncp.Reader) { job = r.JobHead(q.conn.Form) })
+	})
 	if err != nil {
 		return 0, fmt.Errorf("adding a job to %q: %w", q.Name, err)
 	}
@@ -34,7 +31,9 @@ func (q *Queue) writeAndStart(ctx context.Context, job ncp.Job, content io.Reade
 	if err := q.conn.writeFile(ctx, job.Handle, content); err != nil {
 		return fmt.Errorf("writing a job to %q: %w", q.Name, err)
 	}
-	if err := q.do(ctx, 105, 127, q.number(job.Number), nil); err != nil {
+	// A job that has started may be printed before it can be removed.
+	start := func(ctx context.Context) error { return q.do(ctx, 105, 127, q.number(job.Number), nil) }
+	if err := seeThrough(ctx, start); err != nil {
 		return fmt.Errorf("starting job %d of %q: %w", job.Number, q.Name, err)
 	}
 	return nil
