@@ -35,7 +35,7 @@ type Note struct {
 
 // Account returns an object's account, or [ncp.ErrNoBalance].
 func (c *Conn) Account(ctx context.Context, client Name) (a Account, err error) {
-	err = c.do(ctx, 23, 150, client.put, func(r *ncp.Reader) {
+	err = c.do(ctx, 23, 150, func(w *ncp.Writer) { c.putName(w, client) }, func(r *ncp.Reader) {
 		a.Balance, a.CreditLimit = int32(r.U32BE()), int32(r.U32BE())
 		r.Bytes(120)
 		for range 16 {
@@ -50,7 +50,7 @@ func (c *Conn) Account(ctx context.Context, client Name) (a Account, err error) 
 // Hold sets more of a balance aside for work that is about to be done, or gives [ncp.ErrCreditLimit].
 // An amount of 0 frees all that this server holds there, and so does logging out.
 func (c *Conn) Hold(ctx context.Context, client Name, amount int32) error {
-	return c.do(ctx, 23, 152, func(w *ncp.Writer) { w.U32BE(uint32(amount)); client.put(w) }, nil)
+	return c.do(ctx, 23, 152, func(w *ncp.Writer) { w.U32BE(uint32(amount)); c.putName(w, client) }, nil)
 }
 
 // Charge takes amount from a balance, and frees that much of the hold that held says. If it
@@ -75,7 +75,7 @@ func (c *Conn) submit(ctx context.Context, subfunction uint8, client Name, note 
 		}
 		w.U16BE(uint16(client.Type))
 		w.U16BE(note.CommentType)
-		w.Counted(upper(client.Name))
+		w.Counted(upper(c.page, client.Name))
 		w.Counted(note.Comment)
 	}, nil)
 }

@@ -26,9 +26,9 @@ func PrintQueue(name string) Name { return Name{ncp.TypePrintQueue, name} }
 // PrintServer returns a print server's Name.
 func PrintServer(name string) Name { return Name{ncp.TypePrintServer, name} }
 
-func (n Name) put(w *ncp.Writer) {
+func (c *Conn) putName(w *ncp.Writer, n Name) {
 	w.U16BE(uint16(n.Type))
-	w.Counted(upper(n.Name))
+	w.Counted(upper(c.page, n.Name))
 }
 
 // An Object is an object in a server's bindery.
@@ -44,8 +44,8 @@ func (o *Object) read(r *ncp.Reader) {
 
 // Find returns the object of that name.
 func (c *Conn) Find(ctx context.Context, name Name) (o Object, err error) {
-	if err = c.do(ctx, 23, 53, name.put, o.read); err != nil {
-		err = fmt.Errorf("finding %q: %w", name.Name, err)
+	if err = c.do(ctx, 23, 53, func(w *ncp.Writer) { c.putName(w, name) }, o.read); err != nil {
+		err = fmt.Errorf("finding %q: %w", c.page.Decode(name.Name), err)
 	}
 	return o, err
 }
@@ -62,7 +62,7 @@ func (c *Conn) Objects(ctx context.Context, pattern Name) ([]Object, error) {
 	var objects []Object
 	seen := map[ncp.ObjectID]bool{}
 	for o := (Object{ID: ncp.AnyObject}); ; objects = append(objects, o) {
-		err := c.do(ctx, 23, 55, func(w *ncp.Writer) { w.ID(o.ID); pattern.put(w) }, o.read)
+		err := c.do(ctx, 23, 55, func(w *ncp.Writer) { w.ID(o.ID); c.putName(w, pattern) }, o.read)
 		if errors.Is(err, ncp.ErrNoSuchObject) || err == nil && seen[o.ID] {
 			return objects, nil
 		}
@@ -74,11 +74,13 @@ func (c *Conn) Objects(ctx context.Context, pattern Name) ([]Object, error) {
 }
 
 // Delete deletes an object. For a queue, that includes its jobs.
-func (c *Conn) Delete(ctx context.Context, name Name) error { return c.do(ctx, 23, 51, name.put, nil) }
+func (c *Conn) Delete(ctx context.Context, name Name) error {
+	return c.do(ctx, 23, 51, func(w *ncp.Writer) { c.putName(w, name) }, nil)
+}
 
 // Rename gives an object another name.
 func (c *Conn) Rename(ctx context.Context, name Name, to string) error {
-	return c.do(ctx, 23, 52, func(w *ncp.Writer) { name.put(w); w.Counted(upper(to)) }, nil)
+	return c.do(ctx, 23, 52, func(w *ncp.Writer) { c.putName(w, name); w.Counted(upper(c.page, to)) }, nil)
 }
 
 // The sets that say who may do what to a queue.
@@ -89,7 +91,7 @@ const (
 )
 
 func (c *Conn) setCall(ctx context.Context, subfunction uint8, holder Name, set string, member Name) error {
-	return c.do(ctx, 23, subfunction, func(w *ncp.Writer) { holder.put(w); w.Counted(upper(set)); member.put(w) }, nil)
+	return c.do(ctx, 23, subfunction, func(w *ncp.Writer) { c.putName(w, holder); w.Counted(upper(c.page, set)); c.putName(w, member) }, nil)
 }
 
 // AddMember puts an object in one of another's sets.
@@ -114,7 +116,7 @@ func (c *Conn) IsMember(ctx context.Context, holder Name, set string, member Nam
 // Members returns a set's members.
 func (c *Conn) Members(ctx context.Context, holder Name, set string) (members []ncp.ObjectID, err error) {
 	for segment, more := uint8(1), true; more && segment != 0 && err == nil; segment++ {
-		err = c.do(ctx, 23, 61, func(w *ncp.Writer) { holder.put(w); w.U8(segment); w.Counted(upper(set)) }, func(r *ncp.Reader) {
+		err = c.do(ctx, 23, 61, func(w *ncp.Writer) { c.putName(w, holder); w.U8(segment); w.Counted(upper(c.page, set)) }, func(r *ncp.Reader) {
 			for range 32 {
 				if id := r.ID(); id != 0 {
 					members = append(members, id)

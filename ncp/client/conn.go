@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"ncpd/internal/codepage"
 	"ncpd/ipx"
 	"ncpd/ncp"
 )
@@ -36,6 +38,7 @@ type Conn struct {
 	Form ncp.JobForm
 
 	server     Server
+	page       codepage.Page
 	via        route
 	socket     *socket
 	number     uint16
@@ -53,13 +56,17 @@ type Conn struct {
 
 // Attach connects to the named server or, if the name is empty, the nearest.
 func (w *Workstation) Attach(ctx context.Context, name string) (*Conn, error) {
+	page := codepage.Page(cmp.Or(w.CodePage, 437))
+	if err := page.Validate(); err != nil {
+		return nil, err
+	}
 	s, err := w.openSocket()
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{socket: s, number: 0xFFFF, sequence: 0xFF, roundTrip: 25 * time.Millisecond}
+	c := &Conn{page: page, socket: s, number: 0xFFFF, sequence: 0xFF, roundTrip: 25 * time.Millisecond}
 	var reply ncp.Header
-	if c.server, c.via, err = s.find(ctx, name); err == nil {
+	if c.server, c.via, err = s.find(ctx, page, name); err == nil {
 		err = seeThrough(ctx, func(ctx context.Context) (err error) {
 			reply, err = c.exchange(ctx, ncp.CreateConnection, []byte{0})
 			return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ncpd/internal/codepage"
 	"ncpd/ipx"
 )
 
@@ -105,14 +106,14 @@ func (w *Workstation) Servers(ctx context.Context) ([]Server, error) {
 }
 
 // find returns the named server, or the nearest, and the way to it.
-func (s *socket) find(ctx context.Context, name string) (server Server, via route, err error) {
-	op, wanted := ipx.SAPGeneralQuery, fmt.Sprintf("%q", name)
+func (s *socket) find(ctx context.Context, page codepage.Page, name string) (server Server, via route, err error) {
+	op, wanted := ipx.SAPGeneralQuery, fmt.Sprintf("%q", page.Decode(name))
 	if name == "" {
 		op, wanted = ipx.SAPNearestQuery, "a server"
 	}
 	err = s.query(ctx, findTimeout, op, func(answered Server, hop ipx.Hop) bool {
 		server, via.hop = answered, hop
-		return name == "" || upper(answered.Name) == upper(name)
+		return name == "" || upper(page, answered.Name) == upper(page, name)
 	})
 	if err == nil && via.hop.Framing != ipx.Tunnel { // a tunnel's hub goes by node alone
 		via, err = s.findRoute(ctx, server)
@@ -138,12 +139,12 @@ func (s *socket) findRoute(ctx context.Context, server Server) (via route, err e
 	return via, err
 }
 
-// upper folds ASCII letters only: the other bytes are a code page's, not UTF-8.
-func upper(name string) string {
+// upper folds ASCII letters only, as servers do. The second byte of a character is no letter.
+func upper(page codepage.Page, name string) string {
 	folded := []byte(name)
-	for i, c := range folded {
-		if 'a' <= c && c <= 'z' {
-			folded[i] = c - 'a' + 'A'
+	for at, char := range page.Chars(name) {
+		if c := char[0]; 'a' <= c && c <= 'z' {
+			folded[at] = c - 'a' + 'A'
 		}
 	}
 	return string(folded)

@@ -47,7 +47,7 @@ func (c *Conn) Volumes(ctx context.Context) (volumes []Volume, err error) {
 
 // Locale is what a server does not tell about itself.
 type Locale struct {
-	CodePage int            // of its names; 437 if 0
+	CodePage int            // of its names; the workstation's if 0
 	Zone     *time.Location // of its clock; the local one if nil
 }
 
@@ -72,7 +72,7 @@ type FS struct {
 // Volume opens a volume, such as SYS. ctx bounds every use of it and of its files.
 // From then on the connection uses large packets and packet burst, if it can.
 func (c *Conn) Volume(ctx context.Context, name string, locale Locale) (*FS, error) {
-	v := &FS{ctx: ctx, conn: c, page: codepage.Page(cmp.Or(locale.CodePage, 437)), zone: cmp.Or(locale.Zone, time.Local)}
+	v := &FS{ctx: ctx, conn: c, page: codepage.Page(cmp.Or(locale.CodePage, int(c.page))), zone: cmp.Or(locale.Zone, time.Local)}
 	if locale.CodePage == AnyCodePage {
 		v.page, v.anyPage = 437, true
 	}
@@ -89,7 +89,7 @@ func (v *FS) mount(name string) (err error) {
 	if v.volume, err = v.page.Encode(name); err != nil {
 		return err
 	}
-	v.volume = upper(v.volume)
+	v.volume = upper(v.page, v.volume)
 	var number uint8
 	if err := v.conn.do(v.ctx, 22, 5, func(w *ncp.Writer) { w.Counted(v.volume) }, func(r *ncp.Reader) { number = r.U8() }); err != nil {
 		return err

@@ -23,13 +23,13 @@ func (c *Conn) keyed(ctx context.Context, subfunction uint8, name Name, secret s
 	err = c.do(ctx, 23, subfunction, func(w *ncp.Writer) {
 		response := hash.Respond(key)
 		w.Bytes(response[:])
-		name.put(w)
+		c.putName(w, name)
 		if rest != nil {
 			rest(w, o, hash)
 		}
 	}, nil)
 	if code, ok := errors.AsType[ncp.Code](err); ok && passwordRefusals[code] != "" {
-		return refusal{code, name.Name}
+		return refusal{code, c.page.Decode(name.Name)}
 	}
 	return err
 }

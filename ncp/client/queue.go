@@ -29,12 +29,12 @@ func (c *Conn) Queue(ctx context.Context, name Name) (*Queue, error) {
 // It has no job server until one is added to [QueueServers].
 func (c *Conn) CreateQueue(ctx context.Context, name Name, parent string) (*Queue, error) {
 	parent = cmp.Or(parent, "SYS:SYSTEM")
-	q := &Queue{Object{Type: name.Type, Name: upper(name.Name)}, c}
+	q := &Queue{Object{Type: name.Type, Name: upper(c.page, name.Name)}, c}
 	err := seeThrough(ctx, func(ctx context.Context) error {
-		return c.do(ctx, 23, 100, func(w *ncp.Writer) { name.put(w); w.U8(0); w.Counted(parent) }, func(r *ncp.Reader) { q.ID = r.ID() })
+		return c.do(ctx, 23, 100, func(w *ncp.Writer) { c.putName(w, name); w.U8(0); w.Counted(parent) }, func(r *ncp.Reader) { q.ID = r.ID() })
 	})
 	if err != nil {
-		return nil, fmt.Errorf("creating queue %q: %w", name.Name, err)
+		return nil, fmt.Errorf("creating queue %q: %w", c.page.Decode(name.Name), err)
 	}
 	err = errors.Join(
 		c.AddMember(ctx, name, QueueOperators, User("SUPERVISOR")),
@@ -43,10 +43,12 @@ func (c *Conn) CreateQueue(ctx context.Context, name Name, parent string) (*Queu
 	if err != nil {
 		ctx, cancel := tidying(ctx)
 		defer cancel()
-		return nil, errors.Join(fmt.Errorf("giving queue %q its users: %w", name.Name, err), q.Destroy(ctx))
+		return nil, errors.Join(fmt.Errorf("giving queue %q its users: %w", c.page.Decode(name.Name), err), q.Destroy(ctx))
 	}
 	return q, nil
 }
+
+func (q *Queue) shownName() string { return q.conn.page.Decode(q.Name) }
 
 // do makes the old or the new form of a call that begins with the queue's ID.
 func (q *Queue) do(ctx context.Context, old, modern uint8, encode func(*ncp.Writer), decode func(*ncp.Reader)) error {

@@ -119,7 +119,7 @@ func (k *worker) session(ctx context.Context, w *Workstation) error {
 		return err
 	}
 	if err := queue.Attach(ctx); err != nil {
-		return fmt.Errorf("attaching %q to queue %q as a job server: %w", k.Login.Name, k.Queue.Name, err)
+		return fmt.Errorf("attaching %q to queue %q as a job server: %w", conn.page.Decode(k.Login.Name), queue.shownName(), err)
 	}
 	return k.serve(ctx, queue)
 }

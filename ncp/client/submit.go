@@ -17,7 +17,7 @@ func (q *Queue) Submit(ctx context.Context, ticket ncp.Ticket, content io.Reader
 		return q.do(ctx, 104, 121, func(w *ncp.Writer) { w.Job(q.conn.Form, &job) }, func(r *ncp.Reader) { job = r.JobHead(q.conn.Form) })
 	})
 	if err != nil {
-		return 0, fmt.Errorf("adding a job to %q: %w", q.Name, err)
+		return 0, fmt.Errorf("adding a job to %q: %w", q.shownName(), err)
 	}
 	if err := q.writeAndStart(ctx, job, content); err != nil {
 		ctx, cancel := tidying(ctx)
@@ -29,12 +29,12 @@ func (q *Queue) Submit(ctx context.Context, ticket ncp.Ticket, content io.Reader
 
 func (q *Queue) writeAndStart(ctx context.Context, job ncp.Job, content io.Reader) error {
 	if err := q.conn.writeFile(ctx, job.Handle, content); err != nil {
-		return fmt.Errorf("writing a job to %q: %w", q.Name, err)
+		return fmt.Errorf("writing a job to %q: %w", q.shownName(), err)
 	}
 	// A job that has started may be printed before it can be removed.
 	start := func(ctx context.Context) error { return q.do(ctx, 105, 127, q.number(job.Number), nil) }
 	if err := seeThrough(ctx, start); err != nil {
-		return fmt.Errorf("starting job %d of %q: %w", job.Number, q.Name, err)
+		return fmt.Errorf("starting job %d of %q: %w", job.Number, q.shownName(), err)
 	}
 	return nil
 }

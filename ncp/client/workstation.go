@@ -30,6 +30,10 @@ const (
 
 // A Workstation is one IPX node. It is safe for concurrent use.
 type Workstation struct {
+	// CodePage is that of the servers; 437 if 0. It tells how errors show a name, and
+	// which of a name's bytes are letters. Set it before any other use.
+	CodePage int
+
 	link    ipx.Link
 	stopped chan struct{}
 	linkErr error // why stopped was closed
