@@ -82,7 +82,7 @@ type loginFlags struct {
 	linkFlags
 	Server    string         `short:"S" placeholder:"NAME" help:"The file server (default: the nearest)."`
 	User      string         `short:"U" required:"" env:"NCPD_USER" placeholder:"NAME" help:"Who to log in as."`
-	Password  string         `short:"P" env:"NCPD_PASSWORD" help:"The password. Other users of this host can see a flag, but not the variable."`
+	Password  string         `empty:"" short:"P" env:"NCPD_PASSWORD" help:"The password. Other users of this host can see a flag, but not the variable."`
 	LoginType ncp.ObjectType `default:"1" placeholder:"N" help:"The object type to log in as: 1 for a user (the default), 7 for a print server."`
 }
 

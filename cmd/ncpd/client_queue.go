@@ -61,7 +61,7 @@ func (l *queueLogin) withQueue(a *app, f func(*client.Conn, *client.Queue) error
 type clientPrint struct {
 	queueLogin
 	Files       []string `arg:"" optional:"" help:"One job each; - or none for standard input."`
-	Description string   `help:"Instead of the file's name."`
+	Description string   `empty:"" help:"Instead of the file's name."`
 	Copies      uint16   `default:"1" placeholder:"N"`
 	Form        uint16   `placeholder:"N" help:"The job's type, or form number."`
 	Banner      bool     `help:"Ask for a banner page."`
@@ -80,7 +80,7 @@ func (c *clientPrint) ticket(name string, formFeed bool) ncp.Ticket {
 		ticket.Flags |= ncp.JobUserHold
 	}
 	record := ncp.PrintRecord{
-		Copies: max(c.Copies, 1), TabSize: cmp.Or(c.Tabs, 8), Lines: 66, Columns: 80,
+		Copies: c.Copies, TabSize: cmp.Or(c.Tabs, 8), Lines: 66, Columns: 80,
 		BannerUser: c.CodePage.Label(strings.ToUpper(c.User)), BannerText: c.CodePage.Label(name), FileName: c.CodePage.Label(name),
 	}
 	for flag, wanted := range map[ncp.PrintFlags]bool{
@@ -95,6 +95,9 @@ func (c *clientPrint) ticket(name string, formFeed bool) ncp.Ticket {
 }
 
 func (c *clientPrint) Run(a *app) error {
+	if c.Copies == 0 {
+		return errors.New("a job cannot have 0 copies: give 1 or more")
+	}
 	if len(c.Files) == 0 {
 		c.Files = []string{"-"}
 	}
@@ -161,7 +164,7 @@ type remoteJob struct {
 	State       string    `json:"state"`
 	Owner       string    `json:"owner"`
 	Size        int64     `json:"size"`
-	Description string    `json:"description"`
+	Description string    `empty:"" json:"description"`
 	Entered     time.Time `json:"entered"`
 }
 

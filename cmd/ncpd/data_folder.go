@@ -9,16 +9,26 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"ncpd/internal/daemon"
 	"ncpd/internal/operate/admin"
 )
 
+const dataVariable = "NCPD_DATA"
+
 // dataDir returns an absolute path.
 func (a *app) dataDir() (dir string, err error) {
+	named, isSet := os.LookupEnv(dataVariable)
 	switch {
 	case a.data != "":
 		return filepath.Abs(a.data)
+	case isSet && strings.TrimSpace(named) == "":
+		return "", fmt.Errorf("%s is empty: set it to a data folder, or unset it for the default one", dataVariable)
+	case isSet:
+		return kong.ExpandPath(withoutLineEnd(named)), nil
 	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
 		dir, err = os.UserConfigDir() // where both keep an application's data too
 	case filepath.IsAbs(os.Getenv("XDG_DATA_HOME")):

@@ -22,8 +22,8 @@ type groupCommand struct {
 
 type groupSet struct {
 	nameArg
-	FullName  *string `placeholder:"TEXT"`
-	ManagedBy *string `placeholder:"NAME,..." help:"Who may change this group as a supervisor would."`
+	FullName  *string `empty:"" placeholder:"TEXT"`
+	ManagedBy *string `empty:"" placeholder:"NAME,..." help:"Who may change this group as a supervisor would."`
 }
 
 func (c *groupSet) change() admin.GroupChange {

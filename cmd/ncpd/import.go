@@ -21,7 +21,7 @@ type importCommand struct {
 	Bindery  string   `type:"path" placeholder:"FOLDER" help:"Take the bindery from this copy of SYS:SYSTEM."`
 	Server   string   `short:"S" placeholder:"NAME" help:"Read this server, which still runs, over one of the links below."`
 	User     string   `short:"U" default:"SUPERVISOR" placeholder:"NAME" help:"Who to log in to it as (default: SUPERVISOR)."`
-	Password string   `short:"P" env:"NCPD_PASSWORD" help:"That user's password. Other users of this host can see a flag, but not the variable."`
+	Password string   `empty:"" short:"P" env:"NCPD_PASSWORD" help:"That user's password. Other users of this host can see a flag, but not the variable."`
 	DryRun   bool     `help:"Show what would come in, and make no data folder."`
 	quietFlag
 	linkFlags
@@ -92,7 +92,7 @@ func (c *importCommand) bringIn(a *app, old importer.Server, dir string) error {
 	if !c.Quiet || plan.Damage != nil {
 		err = errors.Join(plan.WriteShort(a.stdout),
 			a.say(""), a.say("The server is in %s, with this report as %s.", dir, datadir.Report),
-			a.say("%s", startAdvice(dir, serviceFolder(), a.data != "", plan.Ethernet != nil)))
+			a.say("%s", startAdvice(dir, serviceFolder(), a.data+os.Getenv(dataVariable) != "", plan.Ethernet != nil)))
 	}
 	if password != "" {
 		a.showFirstPassword(password)

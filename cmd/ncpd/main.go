@@ -21,7 +21,7 @@ import (
 )
 
 type commandLine struct {
-	Data    string           `env:"NCPD_DATA" placeholder:"DIR" type:"path" help:"The data folder (default: ncpd in your own data folder; for root, the packaged service's)."`
+	Data    string           `placeholder:"DIR" type:"path" help:"The data folder (default: $NCPD_DATA, or ncpd in your own data folder; for root, the packaged service's)."`
 	Version kong.VersionFlag `help:"Show the version."`
 
 	Serve       serveCommand       `cmd:"" help:"Run the server."`
@@ -57,8 +57,8 @@ type commandLine struct {
 // An app is what every command runs with.
 type app struct {
 	ctx            context.Context
-	data           string
-	adding         bool // the command may be the first on a data folder
+	data           string // --data
+	adding         bool   // the command may be the first on a data folder
 	stdin          io.Reader
 	stdout, stderr io.Writer
 }
@@ -73,9 +73,9 @@ func main() {
 // run returns the exit status: 1 for a failure, 2 for a mistaken command line.
 func (a *app) run(args []string) int {
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("ncpd"), kong.Description(description),
+	parser := kong.Must(&line, append(decimalNumbers(), kong.Name("ncpd"), kong.Description(description),
 		kong.Writers(a.stdout, a.stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Vars{"version": nameAndVersion(), "dosbox": daemon.DefaultDOSBox, "udp_ethernet": daemon.DefaultUDPEthernet, "http": daemon.DefaultHTTP})
+		kong.Vars{"version": nameAndVersion(), "dosbox": daemon.DefaultDOSBox, "udp_ethernet": daemon.DefaultUDPEthernet, "http": daemon.DefaultHTTP})...)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -83,7 +83,7 @@ func (a *app) run(args []string) int {
 		fmt.Fprint(a.stdout, strings.Join(complete(parser.Model.Node, args[1:]), "\n"))
 		return 0
 	}
-	command, err := parser.Parse(args)
+	command, err := parse(parser, args)
 	if err != nil {
 		a.complain(fmt.Errorf("%w: add --help to see the usage", err))
 		return 2

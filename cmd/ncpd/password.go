@@ -18,7 +18,7 @@ import (
 const supervisorPasswordVariable = "NCPD_SUPERVISOR_PASSWORD"
 
 type passwordFlag struct {
-	Password *string `help:"The password, which may be empty. Without this flag it is asked for, or read from standard input."`
+	Password *string `empty:"" help:"The password, which may be empty. Without this flag it is asked for, or read from standard input."`
 }
 
 func (f passwordFlag) get(a *app) (string, error) {
@@ -76,7 +76,7 @@ func readTwice(keys io.Reader, screen io.Writer) (password string, err error) {
 }
 
 func givenFirstPassword() string {
-	return strings.TrimRight(os.Getenv(supervisorPasswordVariable), "\r\n")
+	return withoutLineEnd(os.Getenv(supervisorPasswordVariable))
 }
 
 func (a *app) firstPassword() string {

@@ -138,6 +138,9 @@ func forPrinters(a *app, name string, all bool, action admin.PrinterAction, o ad
 	}
 	var before []admin.PrinterInfo
 	err := act(a, admin.ListPrinters, admin.None{}, keepIn(&before))
+	if err == nil && len(before) == 0 {
+		return a.say("There are no printers, so nothing changed.")
+	}
 	if action == admin.StopPrinter {
 		// All stop before any job is settled, so that none takes a job that another returns.
 		for _, p := range before {
@@ -159,7 +162,7 @@ func forPrinters(a *app, name string, all bool, action admin.PrinterAction, o ad
 type printerMount struct {
 	printerArg
 	Form uint16 `arg:"" help:"The form's number, as jobs give it with CAPTURE's F=."`
-	Name string `help:"What the form is called."`
+	Name string `empty:"" help:"What the form is called."`
 }
 
 func (c *printerMount) Run(a *app) error {
@@ -190,11 +193,14 @@ type printerRewind struct {
 	Back *uint16 `xor:"place,copy" required:"" placeholder:"N" help:"Go back this many pages; 0 is the start of the present one."`
 	Page *uint32 `xor:"place" required:"" placeholder:"N" help:"Go on from this page; the first is 1."`
 	Byte *uint32 `xor:"place" required:"" placeholder:"N" help:"Go on after this many bytes."`
-	Copy uint16  `xor:"copy" placeholder:"N" help:"In this copy; the first is 1 (default: the present one)."`
+	Copy *uint16 `xor:"copy" placeholder:"N" help:"In this copy; the first is 1 (default: the present one)."`
 }
 
 func (c *printerRewind) Run(a *app) error {
-	r := printing.Rewind{Copy: int(c.Copy), ByPage: c.Byte == nil, Relative: c.Back != nil}
+	if c.Copy != nil && *c.Copy == 0 {
+		return errors.New("there is no copy 0: the first is 1")
+	}
+	r := printing.Rewind{Copy: int(valueOf(c.Copy)), ByPage: c.Byte == nil, Relative: c.Back != nil}
 	if c.Back != nil {
 		r.Offset = -int64(*c.Back)
 	} else {

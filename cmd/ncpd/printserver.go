@@ -16,7 +16,7 @@ type printServerCommand struct {
 
 type printServerArgs struct {
 	Name     string  `arg:""`
-	Password *string `help:"The password; give \"\" for a device that has none. Without this flag one is made and shown."`
+	Password *string `empty:"" help:"The password; give \"\" for a device that has none. Without this flag one is made and shown."`
 }
 
 type (

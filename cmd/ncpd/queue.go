@@ -33,7 +33,7 @@ type queueArg struct {
 }
 
 type queueSettings struct {
-	Output     *string `placeholder:"URL" group:"Built-in print server" help:"Print to dir:PATH, pdf:PATH, socket://HOST:9100, ipp://..., lpd://HOST/QUEUE, device:PATH, station:NODE or command:PROGRAM; \"\" for none."`
+	Output     *string `empty:"" placeholder:"URL" group:"Built-in print server" help:"Print to dir:PATH, pdf:PATH, socket://HOST:9100, ipp://..., lpd://HOST/QUEUE, device:PATH, station:NODE or command:PROGRAM; \"\" for none."`
 	Copies     *int    `placeholder:"N" group:"Built-in print server" help:"Always print this many copies; 0 to ask the job."`
 	Banner     *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Print a banner page."`
 	ExpandTabs *string `enum:"on,off,job" placeholder:"on|off|job" group:"Built-in print server" help:"Turn tabs into spaces."`
@@ -45,16 +45,16 @@ type queueSettings struct {
 	Limit      *int    `placeholder:"N" help:"The most jobs that it holds: 250 at first, up to 999."`
 	HoldNew    *bool   `negatable:"" help:"Put each new job on operator hold."`
 	Attachable *bool   `negatable:"" help:"Let further job servers attach."`
-	Printers   *string `placeholder:"N,..." help:"The printer numbers, 0 to 4, by which the old spool calls reach it; its printer gets the lowest; \"\" for none."`
+	Printers   *string `empty:"" placeholder:"N,..." help:"The printer numbers, 0 to 4, by which the old spool calls reach it; its printer gets the lowest; \"\" for none."`
 }
 
 // pdfSettings are what a pdf: output and the convert command have in common.
 type pdfSettings struct {
-	Paper     *string `placeholder:"SIZE" help:"a4, letter, legal, a3, a5, or a size such as 8.5x12in or 210x99mm; \"\" for letter."`
+	Paper     *string `empty:"" placeholder:"SIZE" help:"a4, letter, legal, a3, a5, or a size such as 8.5x12in or 210x99mm; \"\" for letter."`
 	Lines     *int    `placeholder:"N" help:"The lines on a page; 0 for as many as the paper holds."`
 	Pins      *int    `placeholder:"9|24" help:"The pins of the dot-matrix printer that jobs are for; 0 to tell by each job."`
 	CodePage  *int    `placeholder:"N" help:"The code page of printed text (895 is Kamenický, 667 Mazovia). A queue's 0 is the server's; convert's is 437."`
-	Converter *string `placeholder:"COMMAND" help:"gs, to run PostScript through Ghostscript; or your own program for PostScript and PCL."`
+	Converter *string `empty:"" placeholder:"COMMAND" help:"gs, to run PostScript through Ghostscript; or your own program for PostScript and PCL."`
 }
 
 func override(flag *string) *printing.Override {
@@ -98,6 +98,9 @@ type queueAdd struct {
 }
 
 func (c *queueAdd) Run(a *app) error {
+	if c.Type == 0 || c.Type == ncp.AnyType {
+		return fmt.Errorf("a queue cannot have the type %d: give 3 for printing, or 10 for other jobs", c.Type)
+	}
 	change, err := c.change(c.Queue)
 	if err != nil {
 		return err
@@ -142,7 +145,7 @@ func (c *queueSwitch) Run(a *app, line *kong.Context) error {
 
 type queueStop struct {
 	queueArg
-	Reason string `help:"Why, as shown by queue list and job show."`
+	Reason string `empty:"" help:"Why, as shown by queue list and job show."`
 }
 
 func (c *queueStop) Run(a *app) error {

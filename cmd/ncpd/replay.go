@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"slices"
-
-	"github.com/alecthomas/kong"
 
 	"ncpd/internal/replay"
 )
@@ -17,12 +14,9 @@ type replayCommand struct {
 	JSON  bool   `name:"json" help:"Print one JSON object for each difference."`
 }
 
-func (c *replayCommand) Run(a *app, line *kong.Context) error {
-	options := replay.Options{Setup: c.Setup, Log: a.logger(slog.LevelError)}
+func (c *replayCommand) Run(a *app) error {
 	// NCPD_DATA does not count, or a recording would pass in one shell and fail in another.
-	if slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "data" }) {
-		options.Data = a.data
-	}
+	options := replay.Options{Data: a.data, Setup: c.Setup, Log: a.logger(slog.LevelError)}
 	result, err := replay.Run(a.ctx, c.File, options, func(d replay.Difference) error {
 		if c.JSON {
 			return json.NewEncoder(a.stdout).Encode(d)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"ncpd/internal/files/volume"
 	"ncpd/internal/host/datadir"
@@ -14,10 +15,10 @@ import (
 )
 
 type restoreCommand struct {
-	File          string            `arg:"" type:"path" help:"An archive that ncpd backup wrote."`
-	Volume        map[string]string `placeholder:"NAME=FOLDER" mapsep:"none" help:"Put a further volume in this folder, which must be empty or missing."`
-	OriginalPaths bool              `help:"Put further volumes where they were. Those folders must be empty or missing."`
-	KeepVolume    []string          `placeholder:"NAME" help:"Do not restore this volume's files, but use those that are there."`
+	File          string   `arg:"" type:"path" help:"An archive that ncpd backup wrote."`
+	Volume        []string `placeholder:"NAME=FOLDER" sep:"none" help:"Put a further volume in this folder, which must be empty or missing."`
+	OriginalPaths bool     `help:"Put further volumes where they were. Those folders must be empty or missing."`
+	KeepVolume    []string `placeholder:"NAME" help:"Do not restore this volume's files, but use those that are there."`
 	quietFlag
 
 	List     bool   `group:"Single files" help:"Restore nothing, but list the volumes' files in the archive."`
@@ -64,18 +65,39 @@ func (c *restoreCommand) runOnPart(a *app, dir string) error {
 	})
 }
 
+func (c *restoreCommand) places() (map[string]string, error) {
+	places := map[string]string{}
+	for _, typed := range c.Volume {
+		name, folder, _ := strings.Cut(typed, "=")
+		name = volumeName(name)
+		if _, twice := places[name]; twice {
+			return nil, fmt.Errorf("--volume names %s twice: give it one folder", name)
+		}
+		places[name] = folder
+	}
+	return places, nil
+}
+
 func (c *restoreCommand) Run(a *app) error {
 	dir, err := a.dataDir()
-	switch {
+	switch isPart := c.List || c.Only != ""; {
 	case err != nil:
 		return err
-	case c.List || c.Only != "":
+	case c.JSON && !c.List:
+		return errors.New("--json is for --list: add that, or leave --json out")
+	case isPart && (c.Volume != nil || c.OriginalPaths || c.KeepVolume != nil):
+		return errors.New("--volume, --original-paths and --keep-volume are for a whole server: leave them out with --list, and with --only, which puts files back in their own place")
+	case isPart:
 		return c.runOnPart(a, dir)
 	case c.Replace:
 		return errors.New("--replace is for --only: a whole server is restored to an empty folder")
 	}
+	places, err := c.places()
+	if err != nil {
+		return err
+	}
 	progress := a.newProgress("Restoring", c.Quiet)
-	plan := backup.Plan{Dir: dir, Places: c.Volume, OriginalPaths: c.OriginalPaths, Keep: c.KeepVolume, Owner: otherOwner(dir), Progress: progress.show}
+	plan := backup.Plan{Dir: dir, Places: places, OriginalPaths: c.OriginalPaths, Keep: c.KeepVolume, Owner: otherOwner(dir), Progress: progress.show}
 	manifest, placements, err := plan.Restore(a.ctx, c.File)
 	if progress.end(err); err != nil {
 		return err

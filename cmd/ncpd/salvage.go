@@ -80,5 +80,8 @@ func (c *salvagePurge) Run(a *app) error {
 	if c.All == (c.Path != "") {
 		return errors.New("name a path, or give --all")
 	}
+	if c.All && c.Number != nil {
+		return errors.New("each volume has its own numbers: name the file or its volume, such as SYS:, in place of --all")
+	}
 	return act(a, admin.PurgeErased, c.query(c.Path), func(count int) error { return a.say("Purged erased files: %d.", count) })
 }

@@ -25,9 +25,9 @@ type nameArg struct {
 }
 
 type userSettings struct {
-	FullName         *string `placeholder:"TEXT"`
-	EqualTo          *string `placeholder:"NAME,..." help:"Whose rights the user has besides its groups'; \"\" for nobody's."`
-	ManagedBy        *string `placeholder:"NAME,..." help:"Who may change this account as a supervisor would."`
+	FullName         *string `empty:"" placeholder:"TEXT"`
+	EqualTo          *string `empty:"" placeholder:"NAME,..." help:"Whose rights the user has besides its groups'; \"\" for nobody's."`
+	ManagedBy        *string `empty:"" placeholder:"NAME,..." help:"Who may change this account as a supervisor would."`
 	WorkgroupManager *bool   `negatable:"" help:"May create users and groups, and manages those."`
 	ConsoleOperator  *bool   `negatable:"" help:"May broadcast, and disable logins."`
 

@@ -15,6 +15,8 @@ type volumeAdopt struct {
 	Names []string `arg:"" name:"volume" help:"SYS, or a volume in ncpd.toml. It keeps its trustees and queues."`
 }
 
+func volumeName(typed string) string { return strings.TrimSuffix(strings.ToUpper(typed), ":") }
+
 func (c *volumeAdopt) Run(a *app) error {
 	dir, err := a.dataDir()
 	if err != nil {
@@ -22,7 +24,7 @@ func (c *volumeAdopt) Run(a *app) error {
 	}
 	var names []string
 	for _, name := range c.Names {
-		names = append(names, strings.TrimSuffix(strings.ToUpper(name), ":"))
+		names = append(names, volumeName(name))
 	}
 	if err := asOwnerOf(dir, func() error { return daemon.Adopt(dir, names, a.logger(slog.LevelWarn)) }); err != nil {
 		return err

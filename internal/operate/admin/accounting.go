@@ -172,12 +172,18 @@ func (a *Admin) listLedger(q LedgerQuery) ([]LedgerEntry, error) {
 		return nil, err
 	}
 	var list []LedgerEntry
+	inLedger := false // as a user who is gone may be
 	err := a.Accounting.Each(func(e accounting.Entry) bool {
-		if !e.Time.Before(since) && (before.IsZero() || e.Time.Before(before)) && (q.Name == "" || client.Name == bindery.NameOf(e.Client)) {
+		isTheirs := q.Name == "" || client.Name == bindery.NameOf(e.Client)
+		inLedger = inLedger || isTheirs
+		if isTheirs && !e.Time.Before(since) && (before.IsZero() || e.Time.Before(before)) {
 			list = append(list, a.describeEntry(e))
 		}
 		return true
 	})
+	if err == nil && q.Name != "" && !inLedger {
+		_, err = users.find(a, q.Name)
+	}
 	return list, err
 }
 

@@ -117,6 +117,9 @@ func (a *Admin) flagFiles(f Flagging) (list []FileInfo, err error) {
 	if err := errors.Join(pathErr, setErr, clearErr, err); err != nil {
 		return nil, err
 	}
+	if both := set & cleared; both != 0 {
+		return nil, fmt.Errorf("%s cannot be both set and cleared: choose one", strings.Join(flagNames(both), " and "))
+	}
 	// An open handle goes by the attributes that its file had, so it would escape a transaction.
 	if at := slices.IndexFunc(paths, volume.Path.IsOpen); at >= 0 && (set|cleared)&volume.Transactional != 0 {
 		return nil, fmt.Errorf("a station has %s open, so nothing was changed: close its program, or %w", paths[at].Spelled(), cure.Either("see `ncpd status`", "try again later"))

@@ -42,9 +42,12 @@ type ErasedQuery struct {
 func (a *Admin) findErased(q ErasedQuery) (found []volume.Erased, err error) {
 	tops := a.Volumes.Roots()
 	if q.Path != "" {
-		p, _, err := a.findPath(q.Path)
+		p, exists, err := a.findPath(q.Path)
 		if err != nil {
 			return nil, err
+		}
+		if !exists && len(p.AllErased(func(at volume.Path, _ ncp.ObjectID, _ time.Time) bool { return at.IsWithin(p) })) == 0 {
+			return nil, errNoneErased(q)
 		}
 		tops = []volume.Path{p}
 	}
@@ -73,6 +76,9 @@ func errNoneErased(q ErasedQuery) error {
 	what := q.Path
 	if q.Number != 0 {
 		what += " with the number " + strconv.Itoa(int(q.Number))
+	}
+	if strings.ContainsAny(q.Path, "*?") {
+		what += " (wildcards are not taken)"
 	}
 	return fmt.Errorf("no erased file is kept of %s: %w shows those that are", strings.TrimSpace(what), cure.Either("`ncpd salvage list`", "the list of erased files"))
 }

@@ -39,7 +39,7 @@ var listedRights = regexp.MustCompile(`^\[?[S-][R-][W-][C-][E-][M-][F-][A-]]?$`)
 func parseRights(typed string) (rights volume.Rights, err error) {
 	bad := fmt.Errorf("%q is no list of rights: use letters of SRWCEMFA, ALL for all but S, or N for none", typed)
 	text := strings.ToUpper(strings.TrimSpace(typed))
-	if text == "" {
+	if strings.Trim(text, " \t,") == "" {
 		return 0, bad
 	}
 	if strings.Contains(text, "-") && !listedRights.MatchString(text) {

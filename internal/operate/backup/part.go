@@ -32,7 +32,7 @@ type Part struct {
 // A blank at its end is part of the name.
 func ParsePart(typed string) (Part, error) {
 	name, rest, hasVolume := strings.Cut(strings.TrimLeft(strings.TrimRight(typed, "\r\n"), " \t"), ":")
-	if !hasVolume && typed != "" {
+	if (!hasVolume || name == "") && typed != "" {
 		return Part{}, fmt.Errorf("%s is no full path: start with the volume, as in SYS:PUBLIC/DOS", typed)
 	}
 	return Part{strings.ToUpper(name), strings.FieldsFunc(rest, func(r rune) bool { return r == '/' || r == '\\' })}, nil
