@@ -137,6 +137,9 @@ func (v *visit) userChange(u admin.UserInfo) (admin.UserChange, error) {
 	password, setsPassword, passwordErr := v.passwordIfTyped()
 	days, daysErr := number[uint16](v, "password-days", "days that a password lasts")
 	grace, graceErr := number[uint8](v, "grace-logins", "grace logins")
+	if v.form.Has("grace-logins") && v.field("grace-logins") == "" { // which could mean none or any number
+		graceErr = errors.New("grace logins is empty: give 0 for none, or 255 for any number")
+	}
 	shortest, shortestErr := number[uint8](v, "min-password", "shortest password")
 	connections, connectionsErr := number[uint16](v, "max-connections", "stations at once")
 	if err := errors.Join(passwordErr, daysErr, graceErr, shortestErr, connectionsErr); err != nil {

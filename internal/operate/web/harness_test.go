@@ -13,6 +13,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -237,11 +238,14 @@ func (g *guest) saveScript(path, version, text string) reply {
 	return g.post(path, "save-script", "version", version, "script-"+version, text)
 }
 
-func (g *guest) upload(queue, name, content string) reply {
+func (g *guest) upload(queue, name, content string, fields ...string) reply {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for field, value := range map[string]string{"do": "print", "token": g.token, "page": g.pageID(), "queue": queue} {
 		check(g.T, form.WriteField(field, value))
+	}
+	for pair := range slices.Chunk(fields, 2) {
+		check(g.T, form.WriteField(pair[0], pair[1]))
 	}
 	file, err := form.CreateFormFile("file", name)
 	check(g.T, err)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -93,6 +94,8 @@ func printFile(v *visit) (notice string, err error) {
 	switch {
 	case err != nil:
 		return "", err
+	case *copies == 0 && v.field("copies") != "":
+		return "", errors.New("a job cannot have 0 copies: give 1 or more")
 	case v.upload == nil:
 		return "", errNoFile
 	case v.r.ContentLength > maxUpload:

@@ -21,7 +21,11 @@ func loadStations(v *visit) (any, error) {
 }
 
 func send(v *visit) (string, error) {
-	return admin.Send.Call(v.Visitor, admin.Message{Text: v.field("text"), To: v.list("to")})
+	to := v.list("to")
+	if len(to) == 0 && v.field("to") != "" {
+		return "", fmt.Errorf("%q names nobody: type names, or leave To empty for everybody", v.field("to"))
+	}
+	return admin.Send.Call(v.Visitor, admin.Message{Text: v.field("text"), To: to})
 }
 
 func clearStation(v *visit) (string, error) {

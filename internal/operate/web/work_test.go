@@ -239,3 +239,12 @@ func TestANewUserGetsAHome(t *testing.T) {
 		t.Error("DAVE was added without his home")
 	}
 }
+
+func TestAVagueFieldIsRefused(t *testing.T) {
+	o := newOffice(t)
+	g := o.as("SUPERVISOR")
+	o.station("BOB")
+	g.post("/stations", "send", "text", "for one", "to", " , ").has(422, "names nobody")
+	g.upload("LASER", "a.prn", "a", "copies", "0").has(422, "0 copies")
+	g.submit(g.get("/user?name=BOB"), "set-user", "grace-logins", " ").has(422, "Grace logins is empty")
+}
