@@ -49,11 +49,11 @@ var outcomes = map[qms.Outcome]string{
 
 func (a *Admin) describeJob(entry qms.Entry) JobInfo {
 	info := JobInfo{
-		ID: entry.ID, Queue: a.CodePage.Decode(entry.QueueName), Number: entry.Number, Position: entry.Position, State: outcomes[entry.Outcome],
+		ID: entry.ID, Queue: a.CodePage.Decode(entry.QueueName), Number: entry.Number, Position: entry.Position, State: stateOf(entry.Job),
 		Owner: a.CodePage.Decode(entry.Owner), Description: a.CodePage.Decode(string(ncp.BeforeNUL(entry.Description[:]))),
 		Size: entry.Size(), Type: entry.Type, Entered: entry.Entered, Left: entry.Left, Reprintable: entry.Kept, File: entry.Source.File,
 	}
-	if queue, err := a.view().Get(entry.Queue); err == nil && queue.Type == ncp.TypePrintQueue {
+	if a.isPrintQueue(entry.Queue) {
 		record := entry.PrintRecord()
 		info.Copies, info.FormName = max(int(record.Copies), 1), a.CodePage.Decode(record.FormName)
 		if entry.In != nil {
@@ -62,12 +62,17 @@ func (a *Admin) describeJob(entry qms.Entry) JobInfo {
 	}
 	if entry.In != nil {
 		info.Queue = a.nameOf(entry.Queue)
-		info.State, info.Why = a.stateOf(entry)
+		info.Why = a.explainState(entry, info.State)
 	}
 	if entry.Outcome == qms.Finished {
 		info.Why = entry.Note
 	}
 	return info
+}
+
+func (a *Admin) isPrintQueue(id ncp.ObjectID) bool {
+	queue, err := a.view().Get(id)
+	return err == nil && queue.Type == ncp.TypePrintQueue
 }
 
 // printSettings returns how the first printer that serves a queue prints its jobs.
@@ -86,24 +91,41 @@ func (a *Admin) printSettingsOf(queue ncp.ObjectID) (settings printing.Settings)
 	return settings
 }
 
-func (a *Admin) stateOf(j qms.Entry) (state, why string) {
+func stateOf(j *qms.Job) string {
 	switch {
-	case j.InService() && j.Server.Object == a.Bindery.Server().ID:
-		return "active", "the built-in print server has it"
+	case j.Outcome != 0:
+		return outcomes[j.Outcome]
 	case j.InService():
-		return "active", fmt.Sprintf("job server %s has it", a.nameOf(j.Server.Object))
+		return "active"
 	case j.Flags&ncp.JobOpen != 0:
-		return "open", fmt.Sprintf("connection %d is still writing it", j.Client.Connection)
-	case j.Flags&ncp.JobOperatorHold != 0 && j.Note != "":
-		return "held", "operator hold: " + j.Note
-	case j.Flags&ncp.JobOperatorHold != 0:
-		return "held", "operator hold"
-	case j.Flags&ncp.JobUserHold != 0:
-		return "held", "user hold"
+		return "open"
+	case j.Flags&bothHolds != 0:
+		return "held"
 	case j.Due.After(time.Now()):
-		return "deferred", "until " + j.Due.Format(time.DateTime)
+		return "deferred"
 	}
-	return "ready", a.whyWaiting(j)
+	return "ready"
+}
+
+// explainState is for a job that is in its queue.
+func (a *Admin) explainState(j qms.Entry, state string) string {
+	switch {
+	case state == "active" && j.Server.Object == a.Bindery.Server().ID:
+		return "the built-in print server has it"
+	case state == "active":
+		return fmt.Sprintf("job server %s has it", a.nameOf(j.Server.Object))
+	case state == "open":
+		return fmt.Sprintf("connection %d is still writing it", j.Client.Connection)
+	case j.Flags&ncp.JobOperatorHold != 0 && j.Note != "":
+		return "operator hold: " + j.Note
+	case j.Flags&ncp.JobOperatorHold != 0:
+		return "operator hold"
+	case state == "held":
+		return "user hold"
+	case state == "deferred":
+		return "until " + j.Due.Format(time.DateTime)
+	}
+	return a.whyWaiting(j)
 }
 
 func (a *Admin) whyWaiting(j qms.Entry) string {

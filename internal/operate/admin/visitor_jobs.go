@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"ncpd/bindery"
@@ -24,6 +23,8 @@ type JobView struct {
 	MayHold, MayRelease, MayMove, MayReprint, MayPutBack, HasBytes bool
 
 	HeldByOperator bool
+
+	entry qms.Entry
 }
 
 func (v *Visitor) sees(j *qms.Job) bool {
@@ -36,7 +37,7 @@ func (v *Visitor) heldByOperator(j *qms.Job) bool {
 }
 
 func (v *Visitor) viewJob(e qms.Entry) JobView {
-	view := JobView{JobInfo: v.admin.describeJob(e), QueueID: e.Queue.String(), Operates: v.operates(e.Queue), HasBytes: e.Kept}
+	view := JobView{JobInfo: v.admin.describeJob(e), QueueID: e.Queue.String(), Operates: v.operates(e.Queue), HasBytes: e.Kept, entry: e}
 	if e.In == nil {
 		view.MayReprint = e.Kept && !v.heldByOperator(e.Job)
 		view.MayPutBack = v.session().MayPutBack(e.ID)
@@ -56,35 +57,6 @@ func (v *Visitor) viewJob(e qms.Entry) JobView {
 		view.Why = cause + ": " + withoutAddress(reason)
 	}
 	return view
-}
-
-// Jobs lists those of the queue with an ID, or of all.
-func (v *Visitor) Jobs(queueID string) (list []JobView) {
-	for _, q := range v.admin.Queues.Queues() {
-		if queueID != "" && q.ID.String() != queueID {
-			continue
-		}
-		for at, j := range q.Jobs {
-			if v.sees(j) {
-				list = append(list, v.viewJob(q.Entry(at)))
-			}
-		}
-	}
-	return list
-}
-
-// History is Jobs for those that have left, the latest first. It lists up to most, and counts the rest.
-func (v *Visitor) History(queueID string, most int) (list []JobView, more int) {
-	for _, j := range slices.Backward(v.admin.Queues.History()) {
-		switch {
-		case queueID != "" && j.Queue.String() != queueID, !v.sees(j):
-		case len(list) < most:
-			list = append(list, v.viewJob(qms.Entry{Job: j}))
-		default:
-			more++
-		}
-	}
-	return list, more
 }
 
 func (v *Visitor) track(id qms.JobID) (qms.Entry, error) {

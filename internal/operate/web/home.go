@@ -59,7 +59,8 @@ func loadHome(v *visit) (any, error) {
 		return nil, err
 	}
 	jobs := v.Jobs("")
-	page := &homePage{Queues: someRows(queues, maxHomeRows), Jobs: someRows(jobs, maxHomeJobs), Filters: []filter{byOwner.filter(jobs, "")}}
+	first := someRows(jobs, maxHomeJobs)
+	page := &homePage{Queues: someRows(queues, maxHomeRows), Jobs: rows[admin.JobView]{v.views(first.Rows), first.More}, Filters: []filter{byOwner.filter(jobs, "")}}
 	page.noteFailingPrinters(v, queues)
 	if v.Supervisor {
 		return page, page.describeServer(v, queues)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ncpd/internal/operate/admin"
@@ -19,6 +20,14 @@ func tickOf(j admin.JobView) string {
 		return fmt.Sprint(j.ID)
 	}
 	return fmt.Sprintf("%d.%.8s", j.ID, versionOf(j.Why))
+}
+
+// tickOf describes the job only if its tick needs that.
+func (v *visit) tickOf(j admin.JobRow) string {
+	if j.State != "held" {
+		return strconv.FormatUint(uint64(j.ID), 10)
+	}
+	return tickOf(v.View(j))
 }
 
 // ticks returns those of the form, each job once.
@@ -100,7 +109,7 @@ func (b batch) run(v *visit) (string, error) {
 	for _, tick := range ticks {
 		var effect admin.Effect
 		job, err := v.Job(tickedJob(tick))
-		if err == nil && !b.unlisted && !listed(job) {
+		if err == nil && !b.unlisted && !listed(job.Row()) {
 			err = fmt.Errorf("job %d has changed since the page was shown, and is now %s in %s", job.ID, job.State, job.Queue)
 		}
 		if err == nil {
@@ -119,13 +128,13 @@ func (b batch) run(v *visit) (string, error) {
 }
 
 // lister returns whether a job belongs in the list of the visit's page.
-func (v *visit) lister() (func(admin.JobView) bool, error) {
+func (v *visit) lister() (func(admin.JobRow) bool, error) {
 	fits := v.finder()
 	if v.r.URL.Path != "/queue" {
 		return fits, nil
 	}
 	q, err := v.Queue(v.Query("id"))
-	return func(j admin.JobView) bool { return j.QueueID == q.ID && fits(j) }, err
+	return func(j admin.JobRow) bool { return j.QueueID == q.ID && fits(j) }, err
 }
 
 func (b batch) report(done, already int, failures []error) (string, error) {

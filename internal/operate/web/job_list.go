@@ -67,16 +67,16 @@ type pageLink struct {
 // A facet is a property of jobs that a list can be filtered by.
 type facet struct {
 	name, label, any string
-	of               func(admin.JobView) (value, text string)
+	of               func(admin.JobRow) (value, text string)
 }
 
 var (
-	byOwner = facet{"owner", "Owner", "Anyone", func(j admin.JobView) (string, string) { return j.Owner, j.Owner }}
-	byState = facet{"state", "State", "Any state", func(j admin.JobView) (string, string) { return j.State, j.State }}
-	byQueue = facet{"queue", "Queue", "Any queue", func(j admin.JobView) (string, string) { return j.QueueID, j.Queue }}
+	byOwner = facet{"owner", "Owner", "Anyone", func(j admin.JobRow) (string, string) { return j.Owner, j.Owner }}
+	byState = facet{"state", "State", "Any state", func(j admin.JobRow) (string, string) { return j.State, j.State }}
+	byQueue = facet{"queue", "Queue", "Any queue", func(j admin.JobRow) (string, string) { return j.QueueID, j.Queue }}
 )
 
-func (f facet) filter(jobs []admin.JobView, chosen string) filter {
+func (f facet) filter(jobs []admin.JobRow, chosen string) filter {
 	choices := map[string]choice{}
 	if chosen != "" {
 		choices[chosen] = choice{Value: chosen, Text: chosen, Chosen: true} // it stays when its last job has gone
@@ -90,34 +90,44 @@ func (f facet) filter(jobs []admin.JobView, chosen string) filter {
 }
 
 // finder returns whether a job fits the search in the page's address.
-func (v *visit) finder() func(admin.JobView) bool {
+func (v *visit) finder() func(admin.JobRow) bool {
 	words := strings.Fields(strings.ToLower(v.Query("find")))
 	words = words[:min(len(words), maxWords)]
 	owner, state, queue := v.Query(byOwner.name), v.Query(byState.name), v.Query(byQueue.name)
-	return func(j admin.JobView) bool {
+	return func(j admin.JobRow) bool {
 		if cmp.Or(owner, j.Owner) != j.Owner || cmp.Or(state, j.State) != j.State || cmp.Or(queue, j.QueueID) != j.QueueID {
 			return false
 		}
-		text := strings.ToLower(strings.Join([]string{j.Description, j.File, j.Owner, j.FormName}, " "))
+		if len(words) == 0 {
+			return true
+		}
+		text := strings.ToLower(v.Words(j))
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) && jobID(word) != j.ID })
 	}
 }
 
-// search narrows a list to the page of it that the address asks for.
-func (v *visit) search(list jobList, queues []admin.QueueView) jobList {
-	s := &jobSearch{Total: len(list.Jobs), Destinations: usable(queues), Clear: v.addressWith("find", "", "owner", "", "state", "", "queue", "", "p", "")}
+func (v *visit) views(jobs []admin.JobRow) (views []admin.JobView) {
+	for _, j := range jobs {
+		views = append(views, v.View(j))
+	}
+	return views
+}
+
+// search fills a list with the page of the jobs that the address asks for.
+func (v *visit) search(list jobList, jobs []admin.JobRow, queues []admin.QueueView) jobList {
+	s := &jobSearch{Total: len(jobs), Destinations: usable(queues), Clear: v.addressWith("find", "", "owner", "", "state", "", "queue", "", "p", "")}
 	for _, f := range []facet{byOwner, byState, byQueue} {
 		s.Narrowed = s.Narrowed || v.Query(f.name) != ""
 		if f.name != byQueue.name || !list.OneQueue {
-			s.Filters = append(s.Filters, f.filter(list.Jobs, v.Query(f.name)))
+			s.Filters = append(s.Filters, f.filter(jobs, v.Query(f.name)))
 		}
 	}
 	fits := v.finder()
-	found := slices.DeleteFunc(list.Jobs, func(j admin.JobView) bool { return !fits(j) })
+	found := slices.DeleteFunc(jobs, func(j admin.JobRow) bool { return !fits(j) })
 	s.Found, s.AllCount, s.Narrowed = len(found), min(len(found), maxAtOnce), s.Narrowed || v.Query("find") != ""
 	var all []string
 	for _, j := range found[:s.AllCount] {
-		all = append(all, tickOf(j))
+		all = append(all, v.tickOf(j))
 	}
 	s.All = strings.Join(all, ",")
 
@@ -126,7 +136,7 @@ func (v *visit) search(list jobList, queues []admin.QueueView) jobList {
 	current := min(max(asked, 1), pages) // the last page's jobs may have gone
 	s.First, s.Last = (current-1)*jobsPerPage+1, min(current*jobsPerPage, len(found))
 	s.Pages = v.pageLinks(current, pages)
-	list.Jobs, list.Search = found[s.First-1:s.Last], s
+	list.Jobs, list.Search = v.views(found[s.First-1:s.Last]), s
 	return list
 }
 

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func loadQueues(v *visit) (any, error) {
 	var err error
 	page.Queues, err = v.Queues()
 	page.Usable = usable(page.Queues)
-	page.Waiting = v.search(jobList{Jobs: v.Jobs("")}, page.Queues)
+	page.Waiting = v.search(jobList{}, v.Jobs(""), page.Queues)
 	return page, err
 }
 
@@ -40,22 +39,21 @@ func loadQueue(v *visit) (any, error) {
 		return nil, err
 	}
 	queues, err := v.Queues()
-	recent, older := v.History(q.ID, maxRecent)
+	recent := someRows(v.History(q.ID), maxRecent)
 	return struct {
 		admin.QueueView
 		Waiting, Recent jobList
 		Older           int
 		Roles           []role
 	}{
-		q, v.search(jobList{Jobs: v.Jobs(q.ID), OneQueue: true}, queues), jobList{Jobs: recent, OneQueue: true, IsHistory: true}, older,
+		q, v.search(jobList{OneQueue: true}, v.Jobs(q.ID), queues), jobList{Jobs: v.views(recent.Rows), OneQueue: true, IsHistory: true}, recent.More,
 		[]role{{"user", "Users", q.Users}, {"operator", "Operators", q.Operators}, {"server", "Job servers", q.Servers}},
 	}, err
 }
 
 func loadHistory(v *visit) (any, error) {
 	queues, err := v.Queues()
-	all, _ := v.History("", math.MaxInt)
-	return v.search(jobList{Jobs: all, IsHistory: true}, queues), err
+	return v.search(jobList{IsHistory: true}, v.History(""), queues), err
 }
 
 func addQueue(v *visit) (string, error) {
