@@ -74,6 +74,7 @@ func (l *linkFlags) station(a *app, f func(*client.Workstation) error) error {
 		return err
 	}
 	w := client.New(link)
+	w.CodePage = int(l.CodePage.Page)
 	return errors.Join(f(w), w.Close())
 }
 

@@ -164,7 +164,7 @@ type remoteJob struct {
 	State       string    `json:"state"`
 	Owner       string    `json:"owner"`
 	Size        int64     `json:"size"`
-	Description string    `empty:"" json:"description"`
+	Description string    `json:"description"`
 	Entered     time.Time `json:"entered"`
 }
 
