@@ -90,7 +90,8 @@ func (n *node) reanchor() {
 			r.displace(staged, to)
 			n.path.v.vacate(staged, n.path, n.passesOn(n.path))
 		}
-		if moved && r.tree.get(from.names).id == n.anchor.id {
+		moved = moved && r.tree.get(from.names).id == n.anchor.id // another look may have brought them
+		if moved {
 			n.bring(staged, from, replaced)
 		}
 		next := r.staged(staged, to)
@@ -101,6 +102,9 @@ func (n *node) reanchor() {
 		}
 		return nil
 	})
+	if moved && n.stat.IsDir() {
+		n.path.v.listings.move(from, n.path)
+	}
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	n.branch = r.tree.at(to)

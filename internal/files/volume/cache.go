@@ -56,11 +56,47 @@ func (c *listingCache) get(p Path) *listing {
 		c.byPath = map[string]*cached{}
 	}
 	p.names = strings.Clone(p.names)
-	item := &cached{listing: &listing{path: p}, names: namesForFolder}
-	c.byPath[p.names] = item
-	c.others.push(item)
+	l := &listing{path: p}
+	c.add(&cached{listing: l, names: namesForFolder, queue: &c.others})
+	return l
+}
+
+// add and remove need c.mu.
+
+func (c *listingCache) add(item *cached) {
+	c.byPath[item.listing.path.names] = item
+	item.queue.push(item)
 	c.trim()
-	return item.listing
+}
+
+func (c *listingCache) remove(item *cached) {
+	item.leaveQueue()
+	delete(c.byPath, item.listing.path.names)
+}
+
+// move takes the listings at and below a directory to its new path, so that its searches go on.
+// Those of a directory that was there before would give its files other DOS names.
+func (c *listingCache) move(from, to Path) {
+	var moved []*cached
+	c.mu.Lock()
+	for names, item := range c.byPath {
+		if within(names, from.names) {
+			moved = append(moved, item)
+		}
+		if within(names, from.names) || within(names, to.names) {
+			c.remove(item)
+		}
+	}
+	c.mu.Unlock()
+	for _, item := range moved {
+		p := Path{to.v, to.names + item.listing.path.names[len(from.names):]}
+		item.listing = item.listing.copyAt(p)
+		c.mu.Lock()
+		if c.byPath[p.names] == nil { // or else a station has been quicker
+			c.add(item)
+		}
+		c.mu.Unlock()
+	}
 }
 
 // resized notes how many names a listing has room for.
@@ -91,8 +127,6 @@ func (c *listingCache) trim() {
 		if c.searched.Len() > 0 && (queue.names <= maxCachedNames/4 || queue.Len() == 1) {
 			queue = &c.searched
 		}
-		item := queue.Back().Value.(*cached)
-		item.leaveQueue()
-		delete(c.byPath, item.listing.path.names)
+		c.remove(queue.Back().Value.(*cached))
 	}
 }

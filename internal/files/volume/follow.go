@@ -152,6 +152,9 @@ func (n node) move(target directory, as entry) error {
 	if err = n.in.moveEntry(n.entry, target, as); err == nil {
 		renamedOnHost()
 		wrong = from
+		if n.stat.IsDir() {
+			v.listings.move(from, to)
+		}
 	}
 	if err == nil && vital {
 		if err := cmp.Or(n.in.folder.sync(), target.folder.sync()); err != nil {

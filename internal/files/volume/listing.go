@@ -98,6 +98,20 @@ func (l *listing) follow(found folder) {
 	}
 }
 
+// copyAt returns a listing with the same names and slots, which has yet to find its folder. Calls may still be using l.
+func (l *listing) copyAt(p Path) *listing {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	aliased := maps.Clone(l.aliased)
+	for long, slots := range aliased {
+		aliased[long] = slices.Clone(slots)
+	}
+	return &listing{
+		path: p, slots: slices.Clone(l.slots), free: slices.Clone(l.free),
+		byName: maps.Clone(l.byName), aliased: aliased, former: slices.Clone(l.former),
+	}
+}
+
 // isUnsure reports whether the folder may have a change that its mtime does not show.
 func (l *listing) isUnsure() bool { return l.readAt.Before(l.unsureUntil) }
 

@@ -147,3 +147,31 @@ func BenchmarkOpenAmong50000(b *testing.B) {
 		f.ok(f.tryOpen(supervisor, "D/F31337.DAT", Read))
 	}
 }
+
+func TestSearchByNumberGoesOnAfterAFolderAboveIsRenamed(t *testing.T) {
+	for name, rename := range map[string]func(*fixture){
+		"by a station": func(f *fixture) { f.ok(supervisor.RenameDirectory(f.at("D"), []byte("E"))) },
+		"on the host":  func(f *fixture) { f.moveOnHost("D", "E") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "D/SUB/Z")
+			for _, name := range []string{"Y", "B", "A"} { // not the order in which a folder is read
+				f.ok(f.tryCreate(supervisor, "D/SUB/"+name, false))
+			}
+			number, err := f.NumberOf(supervisor, f.at("D/SUB"))
+			f.ok(err)
+			met, after := "", BeforeFirst
+			for i := range 5 {
+				if i == 2 {
+					rename(f)
+				}
+				u := f.byNumber(number)
+				f.ok(u.List(u.Reached.LongFilter("*"), 0, after, func(info Info, at uint32) bool {
+					met, after = met+info.Name, at
+					return false
+				}))
+			}
+			equal(t, met, "ZYBA")
+		})
+	}
+}
