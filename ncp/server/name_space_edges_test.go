@@ -162,3 +162,31 @@ func TestARecoveredFileFitsAPath(t *testing.T) {
 	s.want(ncp.ErrBadPath, s.code(87, 17, 0, 0, erased[:4], erased[12:20], "AB"))
 	s.must(87, 17, 0, 0, erased[:4], erased[12:20], "B")
 }
+
+func TestErasingSomeFilesGetsTheOldCallsCode(t *testing.T) {
+	r := newRig(t)
+	r.putFile("PUBLIC/D/Open one", "")
+	r.putFile("PUBLIC/D/Other one", "")
+	s := r.login("SUPERVISOR")
+	_, code := s.openLong(1, 0, "D", "Open one")
+	s.want(0, code)
+	s.want(ncp.ErrSomeFilesInUse, s.code(87, 8, long, 0, le16(6), inPublic("D", "\xFF*")))
+	s.want(ncp.ErrAllFilesInUse, s.code(87, 8, long, 0, le16(6), inPublic("D", "\xFF*")))
+}
+
+func TestNoCallFillsAPathThatAnotherHasLocked(t *testing.T) {
+	r := newRig(t)
+	r.putFile("PUBLIC/NEW.TMP", "text")
+	r.putFile("PUBLIC/OLD.BAK", "text")
+	holder, s := r.login("SUPERVISOR"), r.login("SUPERVISOR")
+	holder.must(105, 0, exclusive, uint16(0), "SYS:PUBLIC/QU~DHIZE.TEX")
+	const name = "Quarterly report.text"
+	_, code := s.openLong(8, 0, name)
+	s.want(ncp.ErrFileInUse, code)
+	from, to := inPublic("NEW.TMP"), inPublic(name)
+	s.want(ncp.ErrAllFilesInUse, s.code(87, 4, long, 0, le16(6), from[:7], to[:7], from[7:], to[7:]))
+	s.must(68, 0, 0, "SYS:PUBLIC/OLD.BAK")
+	erased := s.must(87, 16, long, 0, everyField, firstEntry, inPublic())
+	s.want(ncp.ErrFileInUse, s.code(87, 17, long, 0, erased[:4], erased[12:20], name))
+	holder.must(87, 4, long, 0, le16(6), from[:7], to[:7], from[7:], to[7:])
+}

@@ -16,11 +16,32 @@ var partly = map[error]error{
 	ncp.ErrAllNamesExist: ncp.ErrSomeNamesExist,
 }
 
+// A Tally makes one answer of the results of a change to several files.
+type Tally struct {
+	changed bool
+	refused error // the first
+}
+
+// Add takes one file's result.
+func (t *Tally) Add(err error) {
+	t.changed, t.refused = t.changed || err == nil, cmp.Or(t.refused, err)
+}
+
+// Err returns the answer, which is ErrFailure if there was no file.
+func (t *Tally) Err() error {
+	switch {
+	case !t.changed && t.refused == nil:
+		return ncp.ErrFailure
+	case t.changed && partly[t.refused] != nil:
+		return partly[t.refused]
+	}
+	return t.refused
+}
+
 // changeEach applies a change to all that fits p's last name, and goes on past refusals.
 // It has the claim on one file at a time.
 func (u User) changeEach(p Path, search Attributes, claim func(Path) claim, change func(node) error) error {
-	var refused error
-	changed := false
+	var tally Tally
 	changeOne := func(p Path) error {
 		defer claim(p).release()
 		dir, name, err := u.enterParent(p)
@@ -28,22 +49,14 @@ func (u User) changeEach(p Path, search Attributes, claim func(Path) claim, chan
 			return err
 		}
 		if n, ok := dir.lookUp(name); ok && u.sees(p) && n.fits(search) {
-			err := change(n)
-			changed = changed || err == nil
-			refused = cmp.Or(refused, err)
+			tally.Add(change(n))
 		}
 		return nil
 	}
 	if err := u.eachMatch(p, search, changeOne); err != nil {
 		return err
 	}
-	switch {
-	case !changed && refused == nil:
-		return ncp.ErrFailure
-	case changed && partly[refused] != nil:
-		return partly[refused]
-	}
-	return refused
+	return tally.Err()
 }
 
 // eachMatch visits the paths that fit p's last name, or p itself if that is no pattern.
@@ -160,6 +173,9 @@ func (u User) rename(n node, target directory, name string) error {
 	_, err := target.folder.describe(as.host)
 	if _, taken := target.find(name); taken || err == nil {
 		return ncp.ErrAllNamesExist
+	}
+	if u.lockedOut(to) {
+		return ncp.ErrAllFilesInUse
 	}
 	if err := u.checkMove(n, target.path); err != nil {
 		return err

@@ -128,5 +128,8 @@ func anyWithin[V any](byNames map[string]V, dir string) bool {
 
 // inUse reports whether n may not be erased or renamed now.
 func (u User) inUse(n node) bool {
-	return n.path.v.open.holds(n) || u.Locks != nil && u.Locks.PathLocked(n.path.String())
+	return n.path.v.open.holds(n) || u.lockedOut(n.path)
 }
+
+// lockedOut reports whether another station has a file lock on p.
+func (u User) lockedOut(p Path) bool { return u.Locks != nil && u.Locks.PathLocked(p.String()) }

@@ -129,7 +129,7 @@ func (u User) checkCreate(p Path, n node, exists bool, attributes Attributes, re
 		return ncp.ErrNoCreateRights
 	case !p.v.alphabet.legalName(name):
 		return ncp.ErrBadFileName
-	case u.Locks.PathLocked(p.String()):
+	case u.lockedOut(p):
 		return ncp.ErrFileInUse
 	case !exists:
 		return nil

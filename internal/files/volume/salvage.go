@@ -303,18 +303,17 @@ func (u User) recover(e *erased, to Path) error {
 		return ncp.ErrBadFileName
 	case to.tooLong():
 		return ncp.ErrBadPath
+	case u.lockedOut(to):
+		return ncp.ErrFileInUse
 	}
 	u.beforeWait()
 	if err := u.chargeTo(to, e.record.owner, BlocksOf(e.size)); err != nil {
 		return err
 	}
 	defer v.quotas.forgetCounts()
-	host := v.alphabet.page.Decode(name)
-	if was == name {
-		host = cmp.Or(e.record.host, host)
-	}
-	if v.alphabet.respells(entry{name: name, host: host}, u.spelling) {
-		host = u.spelling
+	host := cmp.Or(e.record.host, v.alphabet.page.Decode(was))
+	if name != was || v.alphabet.respells(entry{name: name, host: host}, u.spelling) {
+		host = dir.hostFor(name, u.spelling)
 	}
 	err = dir.place(entry{name: name, host: host}, e.record, func(*openFolder, string) (err error) {
 		if !dir.hasRoomForLong(entry{name: name, host: host}) { // it would be found in place of the file that is in use

@@ -123,18 +123,19 @@ func describeAfter(c *station.Call, first func(volume.Info) error) error {
 	return cmp.Or(first(info), shownIn.putFound(c, c.VolumeUser(), info, wanted))
 }
 
-// changeEach goes on past refusals, and returns the first.
-func (space nameSpace) changeEach(c *station.Call, search volume.Attributes, change func(volume.User, volume.Info) error) (refusal error) {
+// changeEach goes on past refusals.
+func (space nameSpace) changeEach(c *station.Call, search volume.Attributes, change func(volume.User, volume.Info) error) error {
 	u := c.VolumeUser()
 	t, err := space.read(c)
 	if err != nil {
 		return err
 	}
 	found, err := t.matchesBy(u, u.DescribeToChange, search, math.MaxInt)
+	var tally volume.Tally
 	for _, info := range found {
-		refusal = cmp.Or(refusal, change(u, info))
+		tally.Add(change(u, info))
 	}
-	return cmp.Or(err, refusal)
+	return cmp.Or(err, tally.Err())
 }
 
 func modifyInformation(c *station.Call) error {
