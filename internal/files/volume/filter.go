@@ -74,11 +74,15 @@ func (p Path) LongFilter(pattern string) Filter {
 }
 
 func (f Filter) fits(in *listing, e entry) bool {
+	a := f.dir.v.alphabet
+	return f.long == "" || f.fitsName(a.page.Decode(a.upperCase(in.shownName(e))))
+}
+
+// fitsName takes a folded name in UTF-8.
+func (f Filter) fitsName(name string) bool {
 	if f.long == "" {
 		return true
 	}
-	a := f.dir.v.alphabet
-	name := a.page.Decode(a.upperCase(in.shownName(e)))
 	if base, found := strings.CutSuffix(f.long, "."); found && !strings.Contains(name, ".") {
 		return longMatches(base, []rune(name))
 	}

@@ -84,6 +84,27 @@ func TestSavingUnderDOSKeepsTheLongName(t *testing.T) {
 	equal(t, f.longNames("D", "*")+" "+f.longNames("E", "*"), "OLD.BAK Quarterly report.text|X")
 }
 
+func TestARecoveredFileTakesTheLongNameThatWasJustFreed(t *testing.T) {
+	f := newFixture(t, "D/Quarterly report.text", "D/OLD.BAK")
+	f.ok(errors.Join(supervisor.Erase(f.at("D/OLD.BAK"), 0), supervisor.Erase(f.at("D/QU~DHIZE.TEX"), 0)))
+	f.ok(supervisor.Recover(f.at("D"), f.firstErased("D").Number, []byte("QU~DHIZE.TEX")))
+	equal(t, f.onHost("D/Quarterly report.text"), "D/OLD.BAK")
+}
+
+func TestAFolderTakesItsNamesAlong(t *testing.T) {
+	f := newFixture(t, "OLD/ledger.dbf", "NEW/LEDGER.DBF", "NEW/Quarterly report.text")
+	f.list(supervisor, "OLD/*", 0)
+	f.list(supervisor, "NEW/*", 0)
+	f.put("OLD/LEDGER.DBF", "NEW/ledger.dbf") // in each, the later one gets the alias
+	f.ok(supervisor.Erase(f.at("NEW/QU~DHIZE.TEX"), 0))
+	f.list(supervisor, "OLD/*", 0)
+	f.list(supervisor, "NEW/*", 0)
+	f.ok(errors.Join(supervisor.RenameDirectory(f.at("OLD"), []byte("BAK")), supervisor.RenameDirectory(f.at("NEW"), []byte("OLD"))))
+	equal(t, f.contents("OLD/LEDGER.DBF"), "NEW/LEDGER.DBF")
+	f.ok(f.tryCreate(supervisor, "OLD/QU~DHIZE.TEX", false))
+	equal(t, f.longNames("OLD", "Q*"), "Quarterly report.text")
+}
+
 func TestNumbersOutlastRenamesAndRestarts(t *testing.T) {
 	f := newFixture(t, "D/SUB/A")
 	number, err := f.NumberOf(supervisor, f.at(`D\SUB\A`))
@@ -128,9 +149,10 @@ func TestPathsTypedOnTheHost(t *testing.T) {
 }
 
 func TestPatternsTypedOnTheHostFitTheHostsNames(t *testing.T) {
-	f := newFixture(t, "D/Quarterly report.text", "D/PAPER.TEX", "D/Zürich West/A", "D/Ελλάδα.tex")
+	f := newFixture(t, "D/Quarterly report.text", "D/PAPER.TEX", "D/Zürich West/A", "D/Ελλάδα.tex", "D/São Paulo.textile")
 	for typed, want := range map[string]string{
 		"quarterly*": "Quarterly report.text", "*.tex": "PAPER.TEX|Ελλάδα.tex", "ZÜRICH W?st": "Zürich West", "*.text": "Quarterly report.text", "none*": "",
+		"s?o paulo.*": "São Paulo.textile",
 	} {
 		dos, err := f.InDOS("SYS:D/" + typed)
 		f.ok(err)

@@ -210,11 +210,14 @@ func (n node) fits(search Attributes) bool { return search.Admits(n.attributes()
 // Everything returns the pattern for all that the directory p holds.
 func (p Path) Everything() Path { return p.child("*") }
 
-// Matches returns the files and directories whose long names fit p's last name, whatever the rights, sorted.
+// Matches returns the files and directories whose names on the host fit p's last name, whatever the rights, sorted.
 func (p Path) Matches() (found []Path) {
 	dir, pattern := p.split()
-	_ = Operator.List(dir.LongFilter(pattern), AnyKind|Hidden|System, BeforeFirst, func(info Info, _ uint32) bool { // it fails if there is no such directory
-		found = append(found, info.path)
+	wanted, page := dir.LongFilter(pattern), p.v.alphabet.page
+	_ = Operator.List(dir.Everything().Filter(), AnyKind|Hidden|System, BeforeFirst, func(info Info, _ uint32) bool { // it fails if there is no such directory
+		if wanted.fitsName(page.Upper(info.Spelled())) {
+			found = append(found, info.path)
+		}
 		return true
 	})
 	slices.SortFunc(found, func(a, b Path) int { return strings.Compare(a.names, b.names) })
