@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"ncpd/internal/codepage"
 	"ncpd/ncp"
@@ -189,4 +190,22 @@ func TestNoCallFillsAPathThatAnotherHasLocked(t *testing.T) {
 	erased := s.must(87, 16, long, 0, everyField, firstEntry, inPublic())
 	s.want(ncp.ErrFileInUse, s.code(87, 17, long, 0, erased[:4], erased[12:20], name))
 	holder.must(87, 4, long, 0, le16(6), from[:7], to[:7], from[7:], to[7:])
+}
+
+func TestACallByBaseOutlastsARenameThatItWaitsFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.putFile("PUBLIC/OLD/SUB/A", "")
+		renamer, s := r.login("SUPERVISOR"), r.login("SUPERVISOR")
+		s.must(22, 39, 0, s.id, le16(1), "SYS:PUBLIC/OLD") // with a trustee, the rename waits for the store
+		base := s.must(87, 22, long, 0, le16(0), inPublic("OLD", "SUB"))[:4]
+		release := r.delaySyncs()
+		go renamer.send(renamer.packet(ncp.Request, 22, 15, 0, "SYS:PUBLIC/OLD", "NEW"))
+		synctest.Wait()
+		created := s.begin(87, 1, long, 8, le16(6), everyField, le32(0), le16(3), 0, base, 1, 1, "New file")
+		release()
+		s.want(0, created())
+		<-renamer.replies
+		r.hostFile("PUBLIC/NEW/SUB/New file")
+	})
 }

@@ -153,6 +153,7 @@ func (n node) move(target directory, as entry) error {
 		renamedOnHost()
 		wrong = from
 		if n.stat.IsDir() {
+			v.set.directoryMoves.Add(1)
 			v.listings.move(from, to)
 		}
 	}

@@ -135,6 +135,9 @@ func (s *Set) Entry(u User, top Path, number EntryNumber) (Path, error) {
 	return n.reached()
 }
 
+// DirectoryMoves counts the directories that stations have renamed or moved. A path from Entry may not outlast one.
+func (s *Set) DirectoryMoves() uint64 { return s.directoryMoves.Load() }
+
 func (u User) findNumbered(v *volume, number EntryNumber) (node, error) {
 	for _, names := range v.records.numbered(number) {
 		n, err := u.find(Path{v, names})

@@ -1,4 +1,4 @@
-// Package volume serves host folders as NetWare volumes in the DOS name space.
+// Package volume serves host folders as NetWare volumes, with DOS and long names.
 //
 // Names and paths are bytes of the stations' code page. An error for a station
 // is an [ncp.Code]. The methods of [User] and [File] may wait for the disk.
@@ -56,6 +56,8 @@ type Set struct {
 	numbers directoryNumbers
 	held    heldFolders
 	bindery *bindery.Bindery
+
+	directoryMoves atomic.Uint64
 
 	transactions transactions
 	snapshot     atomic.Pointer[Snapshot] // nil unless a backup runs

@@ -7,7 +7,7 @@ import (
 )
 
 // Handlers lists them.
-var Handlers = station.Handlers{
+var Handlers = followingBases(station.Handlers{
 	"18":     onVolume(putVolume),
 	"22/0":   setDirHandle,
 	"22/1":   getDirPath,
@@ -116,4 +116,4 @@ var Handlers = station.Handlers{
 	"87/25":  setNameSpaceInformation,
 	"87/28":  getFullPath,
 	"87/29":  getRightsAndInformation,
-}
+})

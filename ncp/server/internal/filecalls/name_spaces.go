@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"ncpd/internal/files/volume"
 	"ncpd/ncp"
@@ -90,6 +91,27 @@ func (b base) path(c *station.Call) (p volume.Path, err error) {
 		return dir.Path, nil
 	}
 	return p, err
+}
+
+// followingBases has function 87's calls start again if they lose their way while a directory
+// is renamed. Their bases are still good, but the paths that were looked up for them are not.
+func followingBases(handlers station.Handlers) station.Handlers {
+	for code, handle := range handlers {
+		if !strings.HasPrefix(code, "87/") {
+			continue
+		}
+		handlers[code] = func(c *station.Call) error {
+			in, out := c.In, len(c.Out)
+			for {
+				moves := c.Server.Volumes.DirectoryMoves()
+				if err := handle(c); !errors.Is(err, ncp.ErrBadPath) || moves == c.Server.Volumes.DirectoryMoves() {
+					return err
+				}
+				c.In, c.Out, c.Reached = in, c.Out[:out], volume.Path{}
+			}
+		}
+	}
+	return handlers
 }
 
 func (space nameSpace) read(c *station.Call) (target, error) { return space.readNames(c, readBase(c)) }
