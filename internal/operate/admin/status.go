@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"ncpd/internal/files/lock"
@@ -157,12 +158,25 @@ func (a *Admin) diskProblems() (problems []string) {
 
 var lockKinds = [...]string{lock.Physical: "record", lock.Logical: "logical", lock.WholeFile: "file"}
 
+// spellHeld returns the host's spelling of a path that is open or locked. The status has always had slashes.
+func (a *Admin) spellHeld(dos string) string {
+	p, err := a.Volumes.ParseText(dos)
+	if err != nil {
+		return a.CodePage.Decode(dos)
+	}
+	return strings.ReplaceAll(p.Spelled(), `\`, "/")
+}
+
 func (a *Admin) describeLocks(info *StatusInfo, report lock.Report) {
 	info.OpenFiles = mapped(report.Opens, func(o lock.OpenReport) OpenFileInfo {
-		return OpenFileInfo{a.CodePage.Decode(o.Path), o.Connection, o.Access.String(), o.Locks}
+		return OpenFileInfo{a.spellHeld(o.Path), o.Connection, o.Access.String(), o.Locks}
 	})
 	info.Locks = mapped(report.Locks, func(l lock.LockReport) LockInfo {
-		return LockInfo{lockKinds[l.Kind], a.CodePage.Decode(l.Name), l.Start, l.End - l.Start, l.Connection, l.Shared, l.Waiting}
+		spell := a.spellHeld
+		if l.Kind == lock.Logical {
+			spell = a.CodePage.Decode
+		}
+		return LockInfo{lockKinds[l.Kind], spell(l.Name), l.Start, l.End - l.Start, l.Connection, l.Shared, l.Waiting}
 	})
 	info.Unlisted = report.Unlisted
 	info.Semaphores = mapped(report.Semaphores, func(s lock.SemaphoreReport) SemaphoreInfo {

@@ -93,6 +93,9 @@ func (b base) path(c *station.Call) (p volume.Path, err error) {
 	return p, err
 }
 
+// mostRestarts keeps a station that renames without pause from holding up a call whose path is really bad.
+const mostRestarts = 100
+
 // followingBases has function 87's calls start again if they lose their way while a directory
 // is renamed. Their bases are still good, but the paths that were looked up for them are not.
 func followingBases(handlers station.Handlers) station.Handlers {
@@ -102,13 +105,14 @@ func followingBases(handlers station.Handlers) station.Handlers {
 		}
 		handlers[code] = func(c *station.Call) error {
 			in, out := c.In, len(c.Out)
-			for {
+			for range mostRestarts {
 				moves := c.Server.Volumes.DirectoryMoves()
 				if err := handle(c); !errors.Is(err, ncp.ErrBadPath) || moves == c.Server.Volumes.DirectoryMoves() {
 					return err
 				}
 				c.In, c.Out, c.Reached = in, c.Out[:out], volume.Path{}
 			}
+			return ncp.ErrBadPath
 		}
 	}
 	return handlers
