@@ -28,7 +28,7 @@ int main(void)
 	read_arguments(usage);
 	announced = take_keyword(&arguments, "TO INHERIT");
 	if (!announced) {
-		take_path(path, sizeof path);
+		take_whole_path(path, sizeof path);
 		announced = take_keyword(&arguments, "TO INHERIT");
 	}
 	changing = take_rights(&list, ALL_BUT_SUPERVISORY);

@@ -22,8 +22,7 @@ static int showing;
 
 static void take_file_name(void)
 {
-	if (!take_keyword(&arguments, "="))
-		take_keyword(&arguments, ":");
+	start_value();
 	if (!take_path(file_name, sizeof file_name))
 		mistyped("The option CR needs a file's name.");
 	to_upper(file_name);
@@ -31,7 +30,7 @@ static void take_file_name(void)
 
 static void take_server_name(void)
 {
-	option_text(server_name, sizeof server_name, "/,");
+	option_name(server_name, sizeof server_name);
 	*printing.queue_server = 0; /* S= counts for more than a configuration's server */
 }
 
@@ -54,7 +53,7 @@ static void take_option(void)
 	else if (option_is("CReate"))
 		take_file_name();
 	else if (!print_option())
-		take_queue_after_server();
+		take_other_word();
 }
 
 static void take_options(char *line)

@@ -46,13 +46,15 @@ int main(void)
 	char path[LINE_SIZE], word[LINE_SIZE];
 
 	read_arguments(usage);
-	take_path(path, sizeof path);
+	take_whole_path(path, sizeof path);
 	while (take_flag_word(word, sizeof word)) {
 		if (starts_with(word + (*word == '/'), "SUB"))
 			below = 1;
 		else
 			take_flags(word, &flags, 0);
 	}
+	if (!*path && names_any(&flags))
+		mistyped("Name the files first, as in FLAG *.* RO.");
 	select_on_server(path, &selection);
 	each_selected(&selection, FIND_FILES, below, flag);
 	return errorlevel;

@@ -25,9 +25,11 @@ int main(void)
 	char path[LINE_SIZE], word[LINE_SIZE];
 
 	read_arguments(usage);
-	take_path(path, sizeof path);
+	take_whole_path(path, sizeof path);
 	while (take_flag_word(word, sizeof word))
 		take_flags(word, &flags, 1);
+	if (!*path && names_any(&flags))
+		mistyped("Name the directory first, as in FLAGDIR DATA H.");
 	select_on_server(path, &selection);
 	each_selected(&selection, FIND_DIRECTORIES, 0, flag);
 	return errorlevel;

@@ -22,7 +22,7 @@ int main(void)
 	if (!take_rights(&list, ALL_BUT_SUPERVISORY))
 		mistyped("Name the rights first, as in GRANT R F FOR SYS:APPS TO ALICE.");
 	if (take_keyword(&arguments, "FOR"))
-		take_path(path, sizeof path);
+		take_whole_path(path, sizeof path);
 	if (!take_keyword(&arguments, "TO"))
 		mistyped("Say who gets the rights, as in GRANT R F FOR SYS:APPS TO ALICE.");
 	take_trustee_name();

@@ -11,6 +11,7 @@ int main(void)
 	unsigned home, only = 0;
 
 	read_arguments(usage);
+	refuse_empty_quotes();
 	take_word(&arguments, name, sizeof name, "/");
 	if (next_option())
 		unknown_option();

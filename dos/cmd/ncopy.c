@@ -211,7 +211,7 @@ int main(void)
 		write_bytes(usage, strlen(usage));
 		return DONE;
 	}
-	if (!take_path(source, sizeof source))
+	if (!take_whole_path(source, sizeof source))
 		mistyped("Name what to copy, as in NCOPY *.DBF TO SYS:BACKUP.");
 	take_new_name(target, sizeof target);
 	if (*arguments != '/')

@@ -84,9 +84,8 @@ static void read_test(int field, int negated)
 	test->negated = negated != take_keyword(&arguments, "NOT");
 	next_word();
 	test->relation = read_relation();
-	if (!*arguments)
+	if (!take_word(&arguments, word, sizeof word, field >= BY_UPDATE ? "" : "/"))
 		mistyped("A restriction needs a value, as in /SIZE GR 1000.");
-	take_word(&arguments, word, sizeof word, field >= BY_UPDATE ? "" : "/");
 	if (field == BY_OWNER)
 		copy(test->name, sizeof test->name, word);
 	else if (field == BY_SIZE && !read_big(word, test->value))

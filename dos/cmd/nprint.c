@@ -209,7 +209,7 @@ static void take_options(char *line)
 		else if (option_is("Password") && *arguments == '=' && !p_is_printer)
 			session_option();
 		else if (!print_option() && !session_option())
-			take_queue_after_server();
+			take_other_word();
 	}
 }
 

@@ -98,7 +98,7 @@ static int take_mark(void)
 static void take_option(void)
 {
 	if (option_is("PrintServer"))
-		option_text(name, sizeof name, "/,");
+		option_name(name, sizeof name);
 	else if (option_is("PAUse"))
 		add(STOP, HOLD, "pause", "is paused");
 	else if (option_is("Printer"))

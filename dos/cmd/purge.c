@@ -36,7 +36,7 @@ int main(void)
 	int below = 0;
 
 	read_arguments(usage);
-	take_path(path, sizeof path);
+	take_whole_path(path, sizeof path);
 	while (next_option()) {
 		if (!option_is("All"))
 			unknown_option();

@@ -210,7 +210,7 @@ int main(void)
 	}
 	while (next_option()) {
 		if (option_is("Queue"))
-			option_text(queue.name, NAME_SIZE, "/,");
+			option_name(queue.name, NAME_SIZE);
 		else if (option_is("Hold"))
 			plan("held", hold);
 		else if (option_is("RELease"))

@@ -17,10 +17,10 @@ int main(void)
 
 	read_arguments(usage);
 	take_trustee_name();
-	if (take_keyword(&arguments, "FROM") && (!*arguments || strchr("/-", *arguments)) && !names_volume(arguments))
+	if (take_keyword(&arguments, "FROM") && (!*arguments || strchr("/-,", *arguments)) && !names_volume(arguments))
 		mistyped("A path must follow FROM."); /* in a batch file, FROM %1 may have lost it */
 	if (*arguments != '-')
-		take_path(path, sizeof path);
+		take_whole_path(path, sizeof path);
 	change_assignments(path, remove);
 	return errorlevel;
 }

@@ -52,7 +52,7 @@ int main(void)
 	int drive;
 
 	read_arguments(usage);
-	take_path(path, sizeof path);
+	take_whole_path(path, sizeof path);
 	take_new_name(name, sizeof name);
 	if (!*name || has_wildcard(path) || has_wildcard(name))
 		mistyped("Name one directory and its new name, as in RENDIR OLD TO NEW.");

@@ -22,7 +22,7 @@ int main(void)
 	if (!take_rights(&list, ALL_BUT_SUPERVISORY | SUPERVISORY) || !list.rights)
 		mistyped("Name the rights first, as in REVOKE W E FOR SYS:APPS FROM ALICE.");
 	if (take_keyword(&arguments, "FOR"))
-		take_path(path, sizeof path);
+		take_whole_path(path, sizeof path);
 	if (!take_keyword(&arguments, "FROM"))
 		mistyped("Say who loses the rights, as in REVOKE W E FOR SYS:APPS FROM ALICE.");
 	take_trustee_name();

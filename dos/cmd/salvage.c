@@ -133,7 +133,7 @@ int main(void)
 	int listing = 0, recovering = 0;
 
 	read_arguments(usage);
-	take_path(path, sizeof path);
+	take_whole_path(path, sizeof path);
 	*number = 0;
 	while (next_option()) {
 		if (option_is("List")) {

@@ -77,7 +77,7 @@ static int find_kind(int kind, char *name)
 {
 	byte id[4];
 
-	if (kind == ANY && (!*name || same(name, "EVERYBODY")))
+	if (kind == ANY && same(name, "EVERYBODY"))
 		return EVERYBODY;
 	if ((kind == ANY || kind == A_USER) && !object_id(USER, name, id))
 		return A_USER;
@@ -92,6 +92,10 @@ static int send_to(int kind, char *recipient)
 	char server_name[NAME_SIZE], name[NAME_SIZE], *trouble;
 	int found = 0, done = 1;
 
+	if (is_slash(*recipient) || ends_in(recipient, '/') || ends_in(recipient, '\\')) { /* in a batch file, SERVER/%1 */
+		warn("A name is missing in %s. Write it as SERVER/BOB or SERVER/EVERYBODY.\n", recipient);
+		return 0;
+	}
 	split_name(recipient, server_name, sizeof server_name, name, sizeof name);
 	if ((trouble = use_server(server_name)) != NULL) {
 		warn("%s\n", trouble);

@@ -74,6 +74,7 @@ int ends_in(char *text, int c);
 void memcpy(void *to, void *from, unsigned count);
 void memset(void *to, int value, unsigned count);
 int same_bytes(void *a, void *b, unsigned count);
+int is_blank(int c);
 int is_digit(int c);
 int is_letter(int c);
 int upper(int c);
@@ -117,9 +118,14 @@ int agrees(char *question);
 extern char *arguments; /* what is left of the command line */
 
 void read_arguments(char *usage);
+void refuse_empty_quotes(void);
 int next_option(void);
 int option_is(char *name);
+void skip_sign(void); /* the = or : after an option's name, and any blanks */
+int may_be_next_option(void); /* after skip_sign */
+void start_value(void); /* skip_sign, which quits if the value seems lost */
 void option_text(char *value, unsigned size, char *stops);
+void option_name(char *value, unsigned size); /* of something that must exist, such as a queue */
 void option_password(char *value, unsigned size);
 unsigned option_number(unsigned least, unsigned most);
 void unknown_option(void);

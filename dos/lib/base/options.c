@@ -27,6 +27,13 @@ void read_arguments(char *usage)
 	}
 }
 
+/* In a batch file, "%1" may have lost its word, and the default is then more than was meant. */
+void refuse_empty_quotes(void)
+{
+	if (starts_with(skip_blanks(arguments), "\"\""))
+		mistyped("There is nothing between the quotes.");
+}
+
 static int take_letters(int length)
 {
 	while (is_letter(*arguments) && length < sizeof option - 1)
@@ -73,19 +80,49 @@ int option_is(char *name)
 	return same(option, capitals) || (strlen(option) >= least && starts_with(name, option));
 }
 
-/* The value may be empty only in quotes. */
-void option_text(char *value, unsigned size, char *stops)
+void skip_sign(void)
 {
-	char word[TAIL_SIZE];
-
 	if (!take_keyword(&arguments, "="))
 		take_keyword(&arguments, ":");
 	arguments = skip_blanks(arguments);
-	if (!*arguments || *arguments == '/')
+}
+
+int may_be_next_option(void)
+{
+	return is_blank(arguments[-1]) && is_letter(arguments[*arguments == '-']);
+}
+
+/* In a batch file, F=%FORM% NB is F= NB if the variable is not set. F = INVOICE and F INVOICE show no such gap. */
+void start_value(void)
+{
+	int has_sign = *arguments == '=' || *arguments == ':';
+
+	skip_sign();
+	if (has_sign && may_be_next_option())
+		mistyped("The option %s needs a value, with no blank before it.", option);
+}
+
+static void take_value(char *value, unsigned size, char *stops)
+{
+	unsigned length = *arguments == '/' ? 0 : take_word(&arguments, value, size, stops);
+
+	if (length == 0)
 		mistyped("The option %s needs a value.", option);
-	take_word(&arguments, word, sizeof word, stops);
-	if (!copy(value, size, word))
+	if (length >= size)
 		mistyped("The value of %s is longer than %u characters.", option, size - 1);
+}
+
+void option_text(char *value, unsigned size, char *stops)
+{
+	start_value();
+	take_value(value, size, stops);
+}
+
+/* Q= LASER is safe, since an option that is taken for a name fails the caller's check. */
+void option_name(char *value, unsigned size)
+{
+	skip_sign();
+	take_value(value, size, "/,");
 }
 
 /* A password may have slashes, and may be empty. */
@@ -94,7 +131,7 @@ void option_password(char *value, unsigned size)
 	if (*arguments != '=')
 		mistyped("Give the password as %s=password.", option);
 	*value = 0;
-	if (*++arguments != ' ' && take_word(&arguments, value, size, "") >= size)
+	if (!is_blank(*++arguments) && take_word(&arguments, value, size, "") >= size)
 		mistyped("The password is longer than %u characters.", size - 1);
 }
 
@@ -103,7 +140,7 @@ unsigned option_number(unsigned least, unsigned most)
 	char word[TAIL_SIZE], *rest = word;
 	unsigned number;
 
-	option_text(word, sizeof word, "/,");
+	option_name(word, sizeof word);
 	if (!take_number(&rest, &number) || *rest || number < least || number > most)
 		mistyped("The option %s takes a number from %u to %u.", option, least, most);
 	return number;

@@ -129,7 +129,7 @@ int append(char *to, unsigned size, char *from)
 	return used < size && copy(to + used, size - used, from);
 }
 
-static int is_blank(int c)
+int is_blank(int c)
 {
 	return c == ' ' || c == '\t';
 }

@@ -126,5 +126,6 @@ char *follow_path(struct place *place, char *rest);
 /* argument.c */
 
 int take_path(char *path, unsigned size); /* from the arguments; false at an option or the end */
+int take_whole_path(char *path, unsigned size); /* the same, for what a program acts on */
 
 #endif

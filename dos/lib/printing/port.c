@@ -15,7 +15,7 @@ unsigned option_port(void)
 	char word[LINE_SIZE], *rest = word;
 	unsigned number;
 
-	option_text(word, sizeof word, "/,");
+	option_name(word, sizeof word);
 	if (starts_with(rest, "LPT"))
 		rest += 3;
 	if (!take_number(&rest, &number) || (*rest && !same(rest, ":")) || number < 1 || number > MAX_PORTS)

@@ -7,30 +7,20 @@ struct printing printing = {{{0}}, BANNER, 8, 1};
 static char *after_queue; /* in the command line */
 static int names_printer, queue_names_server, refused_banner;
 
-/* NAME=%USER% leaves nothing between NAME= and the next option if the variable is not set. */
-static int value_is_missing(void)
+/* NAME=%USER% NB is NAME= NB if the variable is not set. So a word after a blank is a banner's text only if it is no option. */
+static char *loose_word, *loose_text;
+
+static void banner_text(char *text)
 {
-	char word[LINE_SIZE], *rest = arguments;
-
-	if (!take_keyword(&rest, "="))
-		return 0;
-	if (!*rest || *rest == '/')
-		return 1;
-	return rest[-1] == ' ' && *rest != '"' && take_word(&rest, word, sizeof word, "") && strchr(word, '=');
-}
-
-static void banner_text(char *text, unsigned size)
-{
-	char whole[LINE_SIZE];
-
 	if (!refused_banner)
 		printing.flags |= BANNER;
-	if (value_is_missing()) {
-		take_keyword(&arguments, "=");
-		return;
+	skip_sign();
+	if (may_be_next_option()) {
+		loose_word = arguments;
+		loose_text = text;
+	} else {
+		take_word(&arguments, text, BANNER_SIZE, "/,");
 	}
-	option_text(whole, sizeof whole, "/,");
-	copy(text, size, whole);
 }
 
 static void form(void)
@@ -62,7 +52,7 @@ static void domain(void)
 int print_option(void)
 {
 	if (option_is("Queue")) {
-		option_text(printing.queue.name, NAME_SIZE, "/,");
+		option_name(printing.queue.name, NAME_SIZE);
 		*printing.queue_server = 0;
 		after_queue = arguments;
 	} else if (option_is("Printer")) {
@@ -77,9 +67,9 @@ int print_option(void)
 	} else if (option_is("DOmain")) {
 		domain();
 	} else if (option_is("Banner")) {
-		banner_text(printing.banner, sizeof printing.banner);
+		banner_text(printing.banner);
 	} else if (option_is("NAMe")) {
-		banner_text(printing.user, sizeof printing.user);
+		banner_text(printing.user);
 	} else if (option_is("NoBanner")) {
 		printing.flags &= ~BANNER;
 		refused_banner = 1;
@@ -104,19 +94,24 @@ int print_option(void)
 	return 1;
 }
 
-/* In Q=OFFICE/LASER, a word that is no option is the queue. Anywhere else it is refused. */
-void take_queue_after_server(void)
+/* A word that is no option is the text in NAME= BOB, and the queue in Q=OFFICE/LASER. Anywhere else it is refused. */
+void take_other_word(void)
 {
 	char *name = arguments;
 
 	while (is_letter(name[-1]))
 		name--;
+	if (name - (name[-1] == '-') == loose_word && *arguments != '=') {
+		arguments = loose_word;
+		take_word(&arguments, loose_text, BANNER_SIZE, "/,");
+		return;
+	}
 	if (name - 1 != after_queue || *after_queue != '/')
 		unknown_option();
 	copy(printing.queue_server, NAME_SIZE, printing.queue.name);
 	queue_names_server = 1;
 	arguments = name;
-	option_text(printing.queue.name, NAME_SIZE, "/,");
+	option_name(printing.queue.name, NAME_SIZE);
 }
 
 static unsigned ask_for_printers_queue(void)

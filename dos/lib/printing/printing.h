@@ -53,7 +53,7 @@ struct printing {
 extern struct printing printing;
 
 int print_option(void);
-void take_queue_after_server(void); /* for an option that nothing else has taken */
+void take_other_word(void); /* for an option that nothing else has taken */
 int lacks_destination(void); /* the line names no queue or printer, and printer 0 has no queue */
 void complete_printing(void);
 

@@ -67,6 +67,7 @@ int take_rights(struct rights_list *list, unsigned all)
 		} else if (take("ACCESS CONTROL")) {
 			named |= rights_of_word("A");
 		} else {
+			refuse_empty_quotes();
 			take_word(&arguments, word, sizeof word, ",]/");
 			named |= rights_of_word(word);
 		}

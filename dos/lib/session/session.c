@@ -10,9 +10,9 @@ static int has_password;
 int session_option(void)
 {
 	if (option_is("Server")) {
-		option_text(server_name, sizeof server_name, "/,");
+		option_name(server_name, sizeof server_name);
 	} else if (option_is("User")) {
-		option_text(user, sizeof user, "/,");
+		option_name(user, sizeof user);
 	} else if (option_is("Password")) {
 		option_password(password, sizeof password);
 		has_password = 1;

@@ -130,6 +130,11 @@ void take_flags(char *word, struct flags *flags, int of_directory)
 	}
 }
 
+int names_any(struct flags *flags)
+{
+	return flags->set[0] || flags->set[1] || flags->clear[0] || flags->clear[1];
+}
+
 int find_flag(char *word, struct flags *flags)
 {
 	struct attribute *found = take_attribute(&word, of_files);

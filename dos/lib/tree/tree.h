@@ -169,6 +169,7 @@ struct flags {
 
 int take_flag_word(char *word, unsigned size); /* from the arguments */
 void take_flags(char *word, struct flags *flags, int of_directory); /* quits at an unknown one */
+int names_any(struct flags *flags);
 int find_flag(char *word, struct flags *flags); /* one attribute of a file */
 unsigned change_flags(struct place *place, struct entry *entry, struct flags *flags);
 char *flags_text(struct entry *entry, char *gap);
