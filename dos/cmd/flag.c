@@ -55,6 +55,8 @@ int main(void)
 	}
 	if (!*path && names_any(&flags))
 		mistyped("Name the files first, as in FLAG *.* RO.");
+	if (flags.clear[0] & EXECUTE_ONLY)
+		mistyped("Execute Only cannot be cleared. Erase the file, and install it again.");
 	select_on_server(path, &selection);
 	each_selected(&selection, FIND_FILES, below, flag);
 	return errorlevel;
