@@ -16,7 +16,7 @@
 #define ANSWERS 10
 #define ANSWER_SIZE 65
 #define NEVER 256 /* above any ERRORLEVEL */
-#define HIDDEN 0xFFFF /* COMMAND.COM does not pass on the ERRORLEVEL of what it ran */
+#define HIDDEN 0xFFFF /* not every COMMAND.COM passes on the ERRORLEVEL of what it ran */
 #define NOT_OPENED 0xFFFF /* the failure of a command's input or output */
 #define LEFT_ALL 3 /* the ERRORLEVEL by which a menu that LOAD started ends the one before it */
 
