@@ -42,6 +42,16 @@ func TestStatusShowsLocksAndTheirWaiters(t *testing.T) {
 	}
 }
 
+func TestStatusSpellsOpenFilesAsTheHostDoes(t *testing.T) {
+	s := newSite(t)
+	s.withLedger()
+	s.serve()
+	conn := s.wantLogin(nil, "SUPERVISOR", "SECRET")
+	_, err := conn.Call(t.Context(), 76, 0, []byte("\x00\x06\x01\x13SYS:DATA/LEDGER.DBF"))
+	check(t, err)
+	s.says("SYS:DATA/ledger.dbf", "status")
+}
+
 func TestStatusSaysWhyAStationStalled(t *testing.T) {
 	s := newSite(t)
 	s.serve()

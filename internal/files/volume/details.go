@@ -36,12 +36,12 @@ const (
 )
 
 // WithDOS replaces the first byte. DOS knows nothing of the two inhibits that
-// FLAG sets with read-only, so they end with it.
+// FLAG sets with read-only, so they end with it. Nor does it know ExecuteOnly, which stays.
 func (a Attributes) WithDOS(first uint8) Attributes {
 	if a&^Attributes(first)&ReadOnly != 0 {
 		a &^= RenameInhibit | DeleteInhibit
 	}
-	return a&^0xFF | Attributes(first)
+	return a&^0xFF | a&ExecuteOnly | Attributes(first)
 }
 
 // MaxFileSize is the most that NetWare's 32-bit sizes can say.

@@ -53,6 +53,7 @@ func TestDetailsAreKept(t *testing.T) {
 	f.is(supervisor.Rename(f.at("A"), 0, f.at("B")), ncp.ErrNoRenameRights)
 	f.is(supervisor.Alter(f.at("A"), func(d *Details) { d.Owner = 999 }), ncp.ErrNoSuchObject)
 	equal(t, (ReadOnly | DeleteInhibit | Extended).WithDOS(0), Extended)
+	equal(t, (ExecuteOnly | Hidden).WithDOS(uint8(ReadOnly)), ExecuteOnly|ReadOnly) // as ATTRIB +R sends it
 }
 
 func TestRecordsOfWhatTheHostCollectsDoNotPileUp(t *testing.T) {

@@ -99,7 +99,7 @@ func (u User) CreateShared(p Path, attributes Attributes, replace bool, mode Mod
 	// The old contents go last, when nothing else can fail.
 	old := n.info().Details
 	next := old
-	next.Attributes = n.possible(old.Attributes.WithDOS(uint8(attributes|Archive)) | attributes&^0xFF)
+	next.Attributes = n.possible((old.Attributes &^ ExecuteOnly).WithDOS(uint8(attributes|Archive)) | attributes&^0xFF)
 	if exists {
 		u.keepCopy(n, f.host)
 	}
