@@ -58,7 +58,7 @@ func (v *Visitor) History(queueID string) []JobRow {
 type jobRows struct {
 	rows []JobRow
 
-	user     ncp.ObjectID
+	visitor  *Visitor
 	only     string // a queue's ID, or empty for all
 	decode   func(string) string
 	idOf     func(ncp.ObjectID) string
@@ -66,12 +66,12 @@ type jobRows struct {
 }
 
 func (v *Visitor) newJobRows(only string) *jobRows {
-	return &jobRows{user: v.user.ID, only: only, decode: remembered(v.admin.CodePage.Decode), idOf: remembered(ncp.ObjectID.String), operates: remembered(v.operates)}
+	return &jobRows{visitor: v, only: only, decode: remembered(v.admin.CodePage.Decode), idOf: remembered(ncp.ObjectID.String), operates: remembered(v.operates)}
 }
 
 func (l *jobRows) add(e qms.Entry, queue string) {
 	id := l.idOf(e.Queue)
-	if (l.only == "" || l.only == id) && (e.Client.Object == l.user || l.operates(e.Queue)) {
+	if (l.only == "" || l.only == id) && l.visitor.sees(e.Job, l.operates) {
 		l.rows = append(l.rows, JobRow{e.ID, l.decode(e.Owner), stateOf(e.Job), queue, id, e})
 	}
 }

@@ -27,8 +27,9 @@ type JobView struct {
 	entry qms.Entry
 }
 
-func (v *Visitor) sees(j *qms.Job) bool {
-	return j.Client.Object == v.user.ID || v.operates(j.Queue)
+// sees takes v.operates, or for a long list a remembered one.
+func (v *Visitor) sees(j *qms.Job, operates func(queue ncp.ObjectID) bool) bool {
+	return j.Client.Object == v.user.ID || operates(j.Queue)
 }
 
 // heldByOperator reports whether a job has, or left its queue with, a hold that the visitor may not lift.
@@ -61,7 +62,7 @@ func (v *Visitor) viewJob(e qms.Entry) JobView {
 
 func (v *Visitor) track(id qms.JobID) (qms.Entry, error) {
 	entry, err := v.admin.track(id)
-	if err == nil && !v.sees(entry.Job) {
+	if err == nil && !v.sees(entry.Job, v.operates) {
 		return qms.Entry{}, ErrForbidden
 	}
 	return entry, err
