@@ -90,9 +90,10 @@ func (c *importCommand) bringIn(a *app, old importer.Server, dir string) error {
 		return err
 	}
 	if !c.Quiet || plan.Damage != nil {
+		dirNamed := a.data != "" || os.Getenv(dataVariable) != ""
 		err = errors.Join(plan.WriteShort(a.stdout),
 			a.say(""), a.say("The server is in %s, with this report as %s.", dir, datadir.Report),
-			a.say("%s", startAdvice(dir, serviceFolder(), a.data+os.Getenv(dataVariable) != "", plan.Ethernet != nil)))
+			a.say("%s", startAdvice(dir, serviceFolder(), dirNamed, plan.Ethernet != nil)))
 	}
 	if password != "" {
 		a.showFirstPassword(password)

@@ -22,8 +22,8 @@ func tickOf(j admin.JobView) string {
 	return fmt.Sprintf("%d.%.8s", j.ID, versionOf(j.Why))
 }
 
-// tickOf describes the job only if its tick needs that.
-func (v *visit) tickOf(j admin.JobRow) string {
+// tickOfRow describes the job only if its tick needs that.
+func (v *visit) tickOfRow(j admin.JobRow) string {
 	if j.State != "held" {
 		return strconv.FormatUint(uint64(j.ID), 10)
 	}

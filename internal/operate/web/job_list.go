@@ -127,7 +127,7 @@ func (v *visit) search(list jobList, jobs []admin.JobRow, queues []admin.QueueVi
 	s.Found, s.AllCount, s.Narrowed = len(found), min(len(found), maxAtOnce), s.Narrowed || v.Query("find") != ""
 	var all []string
 	for _, j := range found[:s.AllCount] {
-		all = append(all, v.tickOf(j))
+		all = append(all, v.tickOfRow(j))
 	}
 	s.All = strings.Join(all, ",")
 
