@@ -158,7 +158,7 @@ func (a *Admin) diskProblems() (problems []string) {
 
 var lockKinds = [...]string{lock.Physical: "record", lock.Logical: "logical", lock.WholeFile: "file"}
 
-// spellHeld returns the host's spelling of a path that is open or locked. The status has always had slashes.
+// spellHeld returns the host's spelling of a path that is open or locked, with the slashes that scripts expect.
 func (a *Admin) spellHeld(dos string) string {
 	p, err := a.Volumes.ParseText(dos)
 	if err != nil {

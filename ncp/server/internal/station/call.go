@@ -29,7 +29,7 @@ type Call struct {
 	volumeUser volume.User
 }
 
-// A Handler answers a call. It runs once, on the goroutine that read the request,
+// A Handler answers a call. It runs on the goroutine that read the request,
 // and detaches before it waits. The volumes and the queues detach for it. If it
 // returns an error, what it has put in the reply is dropped.
 type Handler func(*Call) error
